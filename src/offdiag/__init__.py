@@ -1,61 +1,23 @@
 """What your classifier or clustering gets wrong, how sure you can be, and what to do about it."""
 
-from offdiag.api.accumulator import Accumulator
-from offdiag.api.class_scores import ClassScores
-from offdiag.api.comparison import Comparison, compare
-from offdiag.api.confusion import ConfusionMatrix, Hierarchy
-from offdiag.api.contingency import ContingencyTable, PairConfusionMatrix
-from offdiag.api.groups import Groups
-from offdiag.api.loading import load, merge
-from offdiag.api.multilabel import MultilabelConfusion
-from offdiag.api.ranking import Ranking, compare_clusterings
-from offdiag.api.score_comparison import ScoreComparison
-from offdiag.api.scorer import scorer
-from offdiag.api.sweep import Choice, ThresholdSweep
-from offdiag.errors import InputError
-from offdiag.inference.estimate import Estimate
-from offdiag.inference.thresholds import NoThresholdError
-from offdiag.inputs.files.file import File
-from offdiag.inputs.keyed import Clusters
-from offdiag.metrics.catalogue import catalogue
-from offdiag.metrics.metric import Metric, Proportion, metric
-from offdiag.metrics.statistics import Binary, Matrix
-from offdiag.reports.catalogue import explain
-from offdiag.reports.report import Format, Report
+import importlib
+
+TYPE_CHECKING = False  # importing `typing` takes longer than the rest of this file
+if TYPE_CHECKING:
+    from offdiag.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """The names are loaded on first use, so that the command can take charge of Ctrl-C before NumPy loads."""
+        if name == "__all__" or not name.startswith("_"):
+            public = importlib.import_module("offdiag.public")
+            globals().update({each: getattr(public, each) for each in ("__all__", *public.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'offdiag' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})
+
 
 __version__ = "0.1.0"
-
-__all__ = [
-    "Accumulator",
-    "Binary",
-    "Choice",
-    "ClassScores",
-    "Clusters",
-    "Comparison",
-    "ConfusionMatrix",
-    "ContingencyTable",
-    "Estimate",
-    "File",
-    "Format",
-    "Groups",
-    "Hierarchy",
-    "InputError",
-    "Matrix",
-    "Metric",
-    "MultilabelConfusion",
-    "NoThresholdError",
-    "PairConfusionMatrix",
-    "Proportion",
-    "Ranking",
-    "Report",
-    "ScoreComparison",
-    "ThresholdSweep",
-    "catalogue",
-    "compare",
-    "compare_clusterings",
-    "explain",
-    "load",
-    "merge",
-    "metric",
-    "scorer",
-]

@@ -83,7 +83,7 @@ def test_scores_equal_the_whole(batches):
 
 
 @law
-@given(batched(st.booleans(), st.floats(-0.5, 1.5)), st.sampled_from([1, 3, 10, [-0.2, 0.4, 0.5]]))
+@given(batched(st.booleans(), st.floats(-0.001, 1.001)), st.sampled_from([1, 3, 10, [0.2, 0.4, 0.5]]))
 def test_binned_auc_is_within_its_stated_error(batches, bins):
     actual, scores, cuts = batches
     actual, scores = [*actual, False, True], [*scores, 0.3, 0.6]

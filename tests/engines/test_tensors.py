@@ -1,4 +1,8 @@
-"""Tensors work as arrays do. The route for a GPU is run here on CPU tensors."""
+"""Tensors work as arrays do. Without a GPU, the route for one is run on CPU tensors."""
+
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 
 import jax.numpy as jnp
 import numpy as np
@@ -14,9 +18,16 @@ ACTUAL, PREDICTED = RANDOM.integers(5, size=(2, 4, 10, 10), dtype=np.int32)
 WEIGHTS, SCORES = RANDOM.integers(1, 40, size=(2, 4, 10, 10)).astype(np.float32) / 32
 
 
-@pytest.fixture(params=[torch.as_tensor, jnp.asarray], ids=["torch", "jax"])
+LIBRARIES = {"torch": torch.as_tensor, "jax": jnp.asarray}
+if torch.cuda.is_available():
+    LIBRARIES["cuda"] = partial(torch.as_tensor, device="cuda")
+    if find_spec("cupy"):
+        LIBRARIES["cupy"] = import_module("cupy").asarray
+
+
+@pytest.fixture(params=LIBRARIES)
 def tensor(request):
-    return request.param
+    return LIBRARIES[request.param]
 
 
 @pytest.fixture(params=["host", "device"], autouse=True)
@@ -78,8 +89,8 @@ def test_groups_and_clusterings(tensor):
 
 @pytest.mark.parametrize("options", [{}, {"bins": 10}])
 def test_scores(tensor, options):
-    found = od.ThresholdSweep.compute(tensor(ACTUAL > 2), tensor(SCORES), **options)
-    expected = od.ThresholdSweep.compute(ACTUAL > 2, SCORES, **options)
+    found = od.ThresholdSweep.compute(tensor(ACTUAL > 2), tensor(SCORES.clip(0, 1)), **options)
+    expected = od.ThresholdSweep.compute(ACTUAL > 2, SCORES.clip(0, 1), **options)
     assert (found.thresholds.tolist(), found.along("tp").tolist()) == (
         expected.thresholds.tolist(),
         expected.along("tp").tolist(),
@@ -92,6 +103,13 @@ def test_a_narrow_score_reaches_its_own_threshold(tensor, dtype, options):
     scores = tensor(np.array([0.05, 0.1, 0.7, 0.9, np.nan], dtype))
     sweep = od.ThresholdSweep.compute(tensor(np.ones(5, np.int32)), scores, missing="drop", **options)
     assert [sweep.at(threshold).tp for threshold in (0.1, 0.7, 0.9)] == [3, 2, 1]
+
+
+def test_what_would_mislead_is_refused(tensor):
+    with pytest.raises(od.InputError, match="outside 0 to 1"):
+        od.ThresholdSweep.compute(tensor(ACTUAL > 2), tensor(SCORES + 2), bins=10)
+    with pytest.raises(od.InputError, match="argmax"):
+        od.ConfusionMatrix.compute(tensor(np.eye(5)[ACTUAL]), tensor(np.eye(5)[PREDICTED]))
 
 
 def test_indicators(tensor):

@@ -34,4 +34,5 @@ def test_counts_agree(saved, seed):
     text, delimiter = random_file(random.Random(seed))
     records = csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter)
     expected = Counter((record["actual"].strip(), record["predicted"].strip()) for record in records)
-    assert cells(od.File(saved(text), spellings="keep")) == expected
+    labels = sorted({label for cell in expected for label in cell})
+    assert cells(od.File(saved(text), spellings="keep"), labels=labels) == expected

@@ -26,7 +26,7 @@ BROKEN = {
     "a short row after a line break": ('actual,predicted,x\na,a,"1\n2"\n\nb,b\n', "line 5 has 2 fields"),
     "an open quote": (HEADER + 'a,a\n"b,b\na,a\n', "line 3 opens a quote"),
     "an open quote at the end": (MANY + 'b,"b', "line 302 opens a quote"),
-    "two stray quotes": (HEADER + 'a,"a\nb,b\nb,a"\n', "spans several rows, at line 2"),
+    "two stray quotes": (HEADER + 'a,"a\nb,b\nb,a"\n', "a quote at line 2 is not closed for 3 lines"),
     "a repeated name": ("actual,predicted,actual\na,b,c\n", "names a column twice: 'actual'"),
     "a repeated header": (MANY + MANY, "header is repeated at line 302"),
     "no rows": (HEADER, "no rows"),

@@ -75,7 +75,7 @@ def test_edges(saved, content, labels, matrix):
     [
         (",a,b,Total\na,5,1,7\nb,2,7,9\n", "gives 7 for 'a', where the cells add up to 6"),
         (",Total,a,b\na,7,5,1\nb,9,2,7\n", "gives 7 for 'a', where the cells add up to 6"),
-        (",a,b,support\na,5,1,6\nb,2,7,9\n", "'support' adds up the others"),
+        (",a,b,support\na,5,1,6\nb,2,7,9\n", "'support' looks like a metric"),
         (",a,b,Gesamt\na,5,1,6\nb,2,7,9\nGesamt,7,8,15\n", "'Gesamt' adds up the others"),
         (",a,b,class.error\na,5,0,0\nb,0,7,0\n", "'class.error' looks like a metric"),
         (",a,b\na,5,1\nb,2,7\nright,0.71,0.88\n", "'right' looks like a metric"),

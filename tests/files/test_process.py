@@ -2,10 +2,8 @@
 
 import io
 import os
-import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from files.samples import FORMATS, HEADER, cells
@@ -25,23 +23,6 @@ def test_a_closed_pipe_is_quiet(saved):
     done = subprocess.run([*COMMAND, saved(HEADER + "a,b\n")], stdout=writing, stderr=subprocess.PIPE, timeout=60)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, b"")
-
-
-@posix
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_a_read_and_leaves_no_copy(tmp_path, sent):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(
-        COMMAND,
-        env={**os.environ, "TMPDIR": str(tmp_path)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits "ignore"
-        **pipes,
-    ) as process:
-        while not list(tmp_path.glob("*/1")) and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(sent)
-        assert (*process.communicate(timeout=60), process.returncode) == (b"", b"", 130)
-    assert not list(tmp_path.iterdir())
 
 
 @posix

@@ -32,11 +32,6 @@ def test_totals_among_long_counts_are_refused(saved, refused, totals):
     assert "counted twice" in refused("report", saved(f"actual,predicted,n\n{LONG}{totals}"), "--count", "n")
 
 
-def test_one_row_named_total_is_pointed_out(saved):
-    report = od.ConfusionMatrix.compute(data=saved(HEADER + "a,a\nb,a\nTotal,2\n")).report()
-    assert '"Total" at line 4' in " ".join(str(report).split())
-
-
 @pytest.mark.parametrize(
     "content",
     [

@@ -60,7 +60,9 @@ EVERY_TYPE = {
     "ranking": lambda: od.compare_clusterings(ACTUAL, {"a": PREDICTED, "b": OTHER}),
     "sweep": _sweep,
     "choice": lambda: _sweep().cheapest(fp=1, fn=5),
-    "class scores": lambda: od.ClassScores.compute(ACTUAL, {k: (k == PREDICTED) + OTHER / 9 for k in range(4)}),
+    "class scores": lambda: od.ClassScores.compute(
+        ACTUAL, {k: (k == PREDICTED) + OTHER / 9 for k in range(4)}, scale="raw"
+    ),
     "multilabel": lambda: od.MultilabelConfusion.compute([["a", "b"], ["b"], ["c"]], [["a"], ["b", "c"], ["a"]]),
     "comparison": lambda: od.compare(ACTUAL, {"a": PREDICTED, "b": OTHER}),
     "three models": lambda: od.compare(ACTUAL, {"a": PREDICTED, "b": OTHER, "c": OTHER[::-1]}),

@@ -24,7 +24,7 @@ def loaded(tmp_path, content):
     [
         (lambda text: text[:-30], "cut off"),
         (lambda text: text.replace('"rows":[1', '"rows":[4'), "checksum"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2 .* Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3 .* Upgrade"),
         (lambda text: text.replace("offdiag-counts", "other"), "does not hold saved counts"),
     ],
 )

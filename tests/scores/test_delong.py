@@ -88,5 +88,5 @@ def test_two_classes_scores_give_the_binary_interval():
     actual, scores = simulated(300)
     binary = od.ThresholdSweep.compute(actual, scores).interval("roc_auc")
     for name in ("hand_till_auc", "macro_roc_auc"):
-        found = od.ClassScores.compute(actual, {0: -scores, 1: scores}).interval(name)
+        found = od.ClassScores.compute(actual, {0: -scores, 1: scores}, scale="raw").interval(name)
         assert (found.value, found.low, found.high) == pytest.approx((binary.value, binary.low, binary.high))

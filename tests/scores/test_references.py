@@ -88,7 +88,7 @@ def test_metrics_of_class_scores(name, weighted):
     random = np.random.default_rng(1)
     actual = random.choice(4, 90, p=[0.5, 0.25, 0.15, 0.1])
     scores, weights = random.normal(np.eye(4)[actual]), random.random(90) if weighted else None
-    found = od.ClassScores.compute(actual, scores, weights=weights).interval(name)
+    found = od.ClassScores.compute(actual, scores, weights=weights, scale="raw").interval(name)
     assert found.value == pytest.approx(OF_CLASS_SCORES[name](actual, scores, weights))
     assert found.low < found.value < found.high
 

@@ -11,11 +11,13 @@ from offdiag.counting.tally import objects
 from offdiag.errors import InputError, plural
 from offdiag.inference.class_scores import ScoredClasses
 from offdiag.inference.estimate import Confidence, Method
-from offdiag.inputs.accounting import Missing, SetAside
+from offdiag.inputs.accounting import Missing
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.costs import CostTable
 from offdiag.inputs.opening import IntoData
+from offdiag.inputs.score_scales import ScoreScale, check_scale
 from offdiag.inputs.scored import read_per_class
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.spellings import Label
 from offdiag.metrics.request import IntoMetric
 from offdiag.reports.report import Report
@@ -42,6 +44,7 @@ class ClassScores(Scored):
         scores: Any = None,
         *,
         data: IntoData = None,
+        scale: ScoreScale | None = None,
         labels: Iterable[Any] | None = None,
         positive: Any = None,
         weights: IntoColumn = None,
@@ -55,12 +58,16 @@ class ClassScores(Scored):
 
         `scores` is a dict or a frame with a column for each class; with `data`, a list of columns or a pattern
         such as "p_*", found unaided if left out; or an array whose columns are `labels`, or else 0, 1, 2, ...
+        `scale` says what scores outside 0 to 1 are: "logit" if a softmax makes them probabilities, or "raw" to take
+        each column as it is. The AUCs need it; top-k accuracy does not.
         The other options are those of `ConfusionMatrix.compute`.
         """
         rules = {"labels": labels, "positive": positive, "missing": missing, "ignore": ignore}
-        return cls(
-            ScoredClasses(read_per_class(data, actual, scores, id=id, weights=weights, counts=counts, by=by, **rules))
-        )
+        rows = read_per_class(data, actual, scores, id=id, weights=weights, counts=counts, by=by, **rules)
+        subject = ScoredClasses(rows, scale)
+        if scale is not None:
+            check_scale(scale, subject.ranks.scores)
+        return cls(subject)
 
     @property
     def labels(self) -> tuple[Label, ...]:

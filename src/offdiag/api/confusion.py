@@ -15,9 +15,9 @@ from offdiag.inference.classification import Classification, Confusion
 from offdiag.inference.costs import Cost, cost_of
 from offdiag.inference.estimate import Confidence, Method
 from offdiag.inference.hierarchy import Tree, relabelled
-from offdiag.inputs.accounting import Missing, SetAside
+from offdiag.inputs.accounting import Missing
 from offdiag.inputs.binary_tables import read_tables
-from offdiag.inputs.bins import edges_of
+from offdiag.inputs.bins import Bins
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.costs import CostTable
 from offdiag.inputs.labelled import Labelled, read_rows
@@ -25,6 +25,7 @@ from offdiag.inputs.mappings import read_mapping
 from offdiag.inputs.matrices import read_matrix
 from offdiag.inputs.opening import IntoData, is_engine
 from offdiag.inputs.scored import at_threshold, read_binary
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.spellings import Label
 from offdiag.inputs.tensors import is_on_device
 from offdiag.metrics.request import IntoMetric, Request
@@ -98,7 +99,7 @@ class ConfusionMatrix(Scored, Addable):
                 a dict from class to column, a list of column names, or a pattern such as "p_*".
             threshold: With it, `scores` is one column, and a score from `threshold` up predicts the positive class.
             missing: "drop" sets aside the rows with a missing value, which are otherwise an error.
-            ignore: One or more actual labels whose rows are set aside.
+            ignore: One or more actual labels whose rows are set aside. To predict one is a miss.
             abstain: One or more predicted labels that mean "no answer"; their rows are set aside.
             by: Each item's group, for `groups` and the report; for several, a list of names or a dict of columns.
             cluster: Each item's subject, where rows are correlated: intervals then resample whole subjects.
@@ -119,8 +120,8 @@ class ConfusionMatrix(Scored, Addable):
                     "With a threshold the scores make the predictions: leave out predicted, abstain, examples."
                 )
             # An engine or a GPU then sends back two bins, and not every distinct score.
-            edges = edges_of([threshold]) if is_engine(data) or is_on_device(actual) else None
-            rows = read_binary(data, actual, [columns.pop("scores")], id=id, edges=edges, **columns, **rules)
+            bins = Bins.of([threshold]) if is_engine(data) or is_on_device(actual) else None
+            rows = read_binary(data, actual, [columns.pop("scores")], id=id, bins=bins, **columns, **rules)
             return cls(at_threshold(rows, threshold))
         return cls(read_rows(data, actual, predicted, id=id, examples=examples, **columns, **rules))
 
@@ -162,7 +163,7 @@ class ConfusionMatrix(Scored, Addable):
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        """The classes, in the order of the rows and columns."""
+        """The classes, in the order of the rows and columns; then "(ignored)", if an ignored label was predicted."""
         return self._labelled.classes.labels
 
     @property
@@ -231,7 +232,7 @@ class ConfusionMatrix(Scored, Addable):
     ) -> dict[Label, float]:
         """A metric for each class against the rest."""
         (estimates,) = self._subject.per_class([Request.of(metric, None, None, undefined, **parameters)], None)
-        return {label: estimate.as_float() for label, estimate in zip(self.labels, estimates, strict=True)}
+        return {label: estimate.value for label, estimate in zip(self._labelled.classes.proper, estimates, strict=True)}
 
     def top_confusions(self, count: int | None = 5) -> list[Confusion]:
         """The largest errors, each with `.actual`, `.predicted` and `.count`; None gives all of them."""
@@ -265,10 +266,11 @@ class ConfusionMatrix(Scored, Addable):
         `mapping` is a dict, a function, or a frame or file of two columns. A class that it leaves out keeps its
         name. The positive class follows its new name unless `positive` says otherwise.
         """
-        renamed, paths = read_mapping(mapping, self.labels)
-        if blank := [label for label in self.labels if renamed.get(label, label) is None]:
+        classes = self._labelled.classes.proper
+        renamed, paths = read_mapping(mapping, classes)
+        if blank := [label for label in classes if renamed.get(label, label) is None]:
             raise InputError(f"The mapping gives no new name for {listing(blank)}. To leave a class out, use ignore=.")
-        labels = [label if (new := renamed.get(label)) is None else new for label in self.labels]
+        labels = [label if (new := renamed.get(label)) is None else new for label in classes]
         return self._of(relabelled(self._subject.reading(paths), labels, positive))
 
     def hierarchy(self, parents: Any) -> "Hierarchy":
@@ -336,7 +338,7 @@ class ConfusionMatrix(Scored, Addable):
     def __repr__(self) -> str:
         from offdiag.reports.classification import matrix_only
 
-        size = f"{plural(self.n, 'item')}, {plural(len(self.labels), 'class', 'classes')}"
+        size = f"{plural(self.n, 'item')}, {plural(len(self._labelled.classes.proper), 'class', 'classes')}"
         positive = "" if self.positive is None else f", positive {self.positive!r}"
         return matrix_only(self._subject, f"ConfusionMatrix: {size}{positive}")
 

@@ -18,10 +18,11 @@ from offdiag.inference.clustering import Clustering
 from offdiag.inference.estimate import Confidence
 from offdiag.inference.explanation import Culprit
 from offdiag.inference.pair_totals import PairTotals
-from offdiag.inputs.accounting import Missing, SetAside, in_order
+from offdiag.inputs.accounting import Missing, in_order
 from offdiag.inputs.clustered import CLUSTER_ROLES, read_clusterings
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.opening import IntoData, is_engine
+from offdiag.inputs.set_aside import SetAside
 from offdiag.metrics.request import IntoMetric
 from offdiag.reports.report import Report
 

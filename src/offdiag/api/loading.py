@@ -19,6 +19,7 @@ from offdiag.errors import InputError
 from offdiag.inference.merging import apart, merged, refuse_unlike, the_same
 from offdiag.inputs.files.file import File, IntoPath
 from offdiag.inputs.source import Origin
+from offdiag.writing import Stamp, state_of
 
 _TYPES: tuple[type[Saved], ...] = (
     *(ConfusionMatrix, Hierarchy, Comparison, ContingencyTable, PairConfusionMatrix, Ranking),
@@ -66,8 +67,9 @@ def _read(given: IntoPath | File) -> list[Any]:
 
     found: list[Any] = []
     with given if isinstance(given, File) else File(given) as file:
-        for name, path, inputs in file._staged():
-            kind, subject = document.read(path, Origin(name, paths=inputs))
+        for (name, path, inputs), given_path in zip(file._staged(), file._local_paths(), strict=True):
+            totals = (Stamp(given_path.absolute(), "", state_of(given_path)),) if given_path else ()
+            kind, subject = document.read(path, Origin(name, paths=inputs, totals=totals))
             if kind == Groups._KIND:
                 found.append(Groups(subject, ConfusionMatrix._of, comparable=False))
             else:

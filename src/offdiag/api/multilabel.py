@@ -11,10 +11,11 @@ from offdiag.arrays import Array
 from offdiag.errors import InputError, checked_count, plural
 from offdiag.inference.estimate import Confidence, Method
 from offdiag.inference.multilabel import Multilabel, Substitution
-from offdiag.inputs.accounting import Missing, SetAside
+from offdiag.inputs.accounting import Missing
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.multilabel import read_label_sets
 from offdiag.inputs.opening import IntoData
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.spellings import Label
 from offdiag.metrics.request import IntoMetric, Request
 from offdiag.reports.report import Report
@@ -98,7 +99,7 @@ class MultilabelConfusion(Scored, Addable):
     ) -> dict[Label, float]:
         """A metric for each label."""
         (estimates,) = self._multilabel.per_label([Request.of(metric, None, None, undefined, **parameters)], None)
-        return {label: estimate.as_float() for label, estimate in zip(self.labels, estimates, strict=True)}
+        return {label: estimate.value for label, estimate in zip(self.labels, estimates, strict=True)}
 
     def substitutions(self, count: int | None = 5) -> list[Substitution]:
         """Which label was `.missed` while which was wrongly given `.instead`, by `.count`; None gives all."""

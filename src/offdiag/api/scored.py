@@ -35,7 +35,8 @@ class Scored(Shown, Saved, ABC):
         Args:
             metric: A name or alias from `offdiag metrics`, or a metric of your own.
             label: The class to score against the rest, in place of the positive class.
-            average: "macro", "micro" or "weighted" over the classes. Undefined classes are left out.
+            average: "macro", "micro" or "weighted" over the classes. A class that the predictions leave undefined
+                counts as the worst, and any other undefined one is left out.
                 Items with several labels also have "samples", the mean over items.
             undefined: The value to use wherever the metric is undefined.
             parameters: The metric's own, such as `beta=2`.

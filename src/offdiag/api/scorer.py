@@ -114,6 +114,16 @@ class Scorer:
         return f"scorer({', '.join(self.requests)})"
 
 
+def _is_one_vs_one(estimator: Any) -> bool:
+    """Whether the model that gives the margins does so by pair, also inside a pipeline, a search or a selector."""
+    if hasattr(estimator, "steps"):
+        return _is_one_vs_one(estimator.steps[-1][1])
+    for name in ("best_estimator_", "final_estimator_", "estimator_"):
+        if hasattr(estimator, name):
+            return _is_one_vs_one(getattr(estimator, name))
+    return getattr(estimator, "decision_function_shape", None) == "ovo"
+
+
 class _Fold:
     """One estimator on one set of items. Each prediction and each count is made once, when first needed."""
 
@@ -151,6 +161,15 @@ class _Fold:
         method = next((getattr(self._estimator, name) for name in methods if hasattr(self._estimator, name)), None)
         if method is None or not hasattr(self._estimator, "classes_"):
             raise InputError("A metric of scores needs a classifier with predict_proba or decision_function.")
+        if (
+            method.__name__ == "decision_function"
+            and len(self._estimator.classes_) > 2
+            and _is_one_vs_one(self._estimator)
+        ):
+            raise InputError(
+                "This classifier gives a margin for each pair of classes, and a metric of scores needs one for each "
+                "class. Fit it with decision_function_shape='ovr'."
+            )
         scores = method(self._X)
         if isinstance(scores, list):  # a table for each label, which lacks the column for 1 if it never saw one
             pairs = zip(scores, self._estimator.classes_, strict=True)
@@ -178,7 +197,7 @@ class _Fold:
     def _class_scores(self) -> ClassScores:
         scores, classes = self._scores, self._estimator.classes_
         return ClassScores.compute(
-            self._actual, scores, labels=classes, weights=self._weights, positive=self._scorer.positive
+            self._actual, scores, scale="raw", labels=classes, weights=self._weights, positive=self._scorer.positive
         )
 
     def _of_class_scores(self, request: Request) -> float:

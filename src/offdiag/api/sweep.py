@@ -17,11 +17,12 @@ from offdiag.inference.curves import CurveKind, Points
 from offdiag.inference.estimate import Confidence, Method
 from offdiag.inference.gates import requirements_in
 from offdiag.inference.sweep import Sweep
-from offdiag.inputs.accounting import Missing, SetAside
-from offdiag.inputs.bins import edges_of
+from offdiag.inputs.accounting import Missing
+from offdiag.inputs.bins import Bins
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.opening import IntoData
 from offdiag.inputs.scored import read_binary
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.spellings import Label
 from offdiag.metrics.request import IntoMetric, Request
 from offdiag.reports.report import Report
@@ -109,12 +110,12 @@ class ThresholdSweep(Scored, Addable):
         """Sort the scores once. They are used as given, so logits are fine; higher must mean more likely positive.
 
         The options are those of `ConfusionMatrix.compute`. Of several classes, `positive` stands against the rest.
-        `bins`, a number of equal bins from 0 to 1 or their edges, bounds memory: scores are rounded down to an edge.
+        `bins` bounds memory by rounding scores down: a number of equal bins for probabilities, or else their edges.
         """
         rules = {"positive": positive, "labels": labels, "missing": missing, "ignore": ignore}
-        edges = None if bins is None else edges_of(bins)
-        rows = read_binary(data, actual, [scores], id=id, weights=weights, counts=counts, by=by, edges=edges, **rules)
-        return cls(Sweep.of(rows, edges=edges))
+        binned = None if bins is None else Bins.of(bins)
+        rows = read_binary(data, actual, [scores], id=id, weights=weights, counts=counts, by=by, bins=binned, **rules)
+        return cls(Sweep.of(rows, edges=binned.edges if binned else None))
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -218,7 +219,7 @@ class ThresholdSweep(Scored, Addable):
         if by_cost and best is not None:
             raise InputError("Choose the threshold by costs or by a metric, not by both.")
         goal = cost_request(fp, fn, prevalence) if by_cost else None if best is None else Request.of(best)
-        requirements = requirements_in(require, scopes=self._sweep.scopes)
+        requirements = requirements_in(require, scopes=self._sweep.scopes, set_aside=self.set_aside)
         return threshold_report(self._sweep, goal, requirements, metrics, Confidence.optional(level, method, seed))
 
     def __repr__(self) -> str:

@@ -1,17 +1,16 @@
-"""The entry point: exit codes, and one message in place of a traceback."""
+"""The commands as one program: exit codes, and one message in place of a traceback."""
 
-import gc
-import os
-import signal
 import sys
 from collections.abc import Sequence
-from typing import Literal, NoReturn
+from typing import Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
 import offdiag as od
 from offdiag.cli import commands
 from offdiag.cli.options import warn
+from offdiag.cli.process import CLOSED_PIPE, INTERRUPTED
+from offdiag.writing import Batch, together
 
 BAD_INPUT = 2
 
@@ -34,16 +33,16 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
     print(app.generate_completion(shell=shell))
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command line, and return its exit status."""
+def run(arguments: Sequence[str], batch: Batch | None = None) -> int:
+    """Run one command line, and return its exit status. Its files appear only once all else has succeeded."""
     try:
-        status = app(list(arguments), exit_on_error=False, print_error=False)
-        sys.stdout.flush()
+        with together(batch):
+            status = app(list(arguments), exit_on_error=False, print_error=False)
+            sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
-        return 128 + 13
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return CLOSED_PIPE
+    except SystemExit as stop:  # Rich, which prints the help, exits with 1 on a closed pipe
+        return CLOSED_PIPE if stop.code == 1 else INTERRUPTED
     except CycloptsError as error:
         error.verbose = False
         return _fail(f"{error} See offdiag --help.")
@@ -59,15 +58,3 @@ def run(arguments: Sequence[str]) -> int:
 def _fail(message: str) -> int:
     warn(message)
     return BAD_INPUT
-
-
-def main() -> NoReturn:
-    if hasattr(sys.stdout, "reconfigure"):
-        encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    # Unwinding removes the temporary copies of the input.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.disable()  # a short run makes no cycles worth the collector's passes over all that was imported
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)

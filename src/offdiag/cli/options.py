@@ -1,10 +1,10 @@
 """Options that the commands share."""
 
-import csv
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +12,8 @@ from cyclopts import Group, Parameter
 
 import offdiag as od
 from offdiag.cli.progress import terminal_progress
+from offdiag.typed import Typed, split_typed
+from offdiag.writing import is_among, together
 
 COLUMNS, LABELS, READING, CHOICE, CONTENT, OUTPUT = (
     Group(title, sort_key=place)
@@ -25,13 +27,17 @@ def option(group: Group, help: str, **settings: Any) -> Parameter:
     return Parameter(group=group, help=help, **settings)
 
 
-def listed(values: Sequence[str] | None) -> list[str] | None:
-    """An option that can be repeated, or hold several values between commas; CSV quotes keep a comma."""
+def labels_in(values: Sequence[str] | None) -> list[str] | None:
+    """The values of an option that can be repeated, or hold several labels between commas."""
+    return None if values is None else list(map(Typed, values))
+
+
+def columns_in(values: Sequence[str] | None, file: od.File | None) -> list[str] | None:
+    """The same for columns, of which one with a comma in its name is taken whole."""
     if values is None:
         return None
-    return [
-        item for value in values for item in next(csv.reader([value.replace("\n", " ")], skipinitialspace=True)) or [""]
-    ]
+    columns = cache(lambda: file.columns if file and not file.holds_counts else [])
+    return split_typed(map(Typed, values), lambda text: text in columns())
 
 
 def counts(column: str | None, no_count: bool) -> str | bool | None:
@@ -57,6 +63,7 @@ Cluster = Annotated[
     str | None, option(COLUMNS, "A column of subjects whose rows are correlated; they are resampled whole.")
 ]
 Names = Annotated[Path | None, option(LABELS, "A file of ids and the names to show for them.")]
+Encoding = Annotated[str | None, option(READING, "That of the text files, as in cp1252; UTF-8 if not set.")]
 Missing = Annotated[Literal["error", "drop"], option(LABELS, "With drop, rows with a missing value are set aside.")]
 
 
@@ -75,7 +82,7 @@ class Labels:
 
     def arguments(self) -> dict[str, Any]:
         lists = {"labels": self.labels, "ignore": self.ignore, "abstain": self.abstain}
-        return {"positive": self.positive, **{name: listed(values) for name, values in lists.items()}}
+        return {"positive": self.positive, **{name: labels_in(values) for name, values in lists.items()}}
 
 
 @Parameter(name="*")
@@ -90,19 +97,31 @@ class Reading:
     spellings: Annotated[
         Literal["merge", "keep"] | None, option(READING, "Whether a and A, or 1.1 and 1.10, are one label.")
     ] = None
+    encoding: Encoding = None
 
     def given(self) -> dict[str, object]:
-        return dict(vars(self))
+        """The options that need rows to read."""
+        return {name: value for name, value in vars(self).items() if name != "encoding"}
+
+    def beside(self, path: Path | None) -> od.File | None:
+        """A further file of the command, such as that of the names."""
+        return None if path is None else od.File(path, encoding=self.encoding)
 
     @contextmanager
-    def opened(self, files: Sequence[Path], *, join: bool = True, other_ids: bool = False) -> Iterator[od.File]:
+    def opened(
+        self, files: Sequence[Path], save: Path | None, *, join: bool = True, other_ids: bool = False
+    ) -> Iterator[od.File]:
         """`other_ids` says that the ids pair rows with something else than these files' rows."""
+        if save and is_among(save, files):
+            with together() as batch:
+                batch.lock(save)  # a running total is read only when no other command is adding to it
         if self.id and join and not other_ids and len(files) < 2:
             raise od.InputError("--id pairs the rows of several files, and there is only one. Leave it out.")
         if not files and (sys.stdin is None or sys.stdin.isatty()):
             raise od.InputError("Name a file, or pipe one in. See --help.")
         paths = [sys.stdin.buffer if str(path) == "-" else path for path in files or [Path("-")]]
-        settings: dict[str, Any] = {"sheet": self.sheet, "na": listed(self.na), "spellings": self.spellings}
+        settings: dict[str, Any] = {"sheet": self.sheet, "na": labels_in(self.na), "spellings": self.spellings}
+        settings["encoding"] = self.encoding
         with (
             terminal_progress() as progress,
             od.File(paths, id=self.id if join else None, progress=progress, **settings) as file,
@@ -137,7 +156,8 @@ Method = Annotated[
 
 def warn(message: str) -> None:
     visible = "".join(character if character.isprintable() else repr(character)[1:-1] for character in message)
-    print(f"offdiag: {visible}", file=sys.stderr)
+    with suppress(OSError):  # the exit status still says what happened
+        print(f"offdiag: {visible}", file=sys.stderr)
 
 
 def refuse_unused(given: dict[str, object], what: str) -> None:

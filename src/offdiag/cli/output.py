@@ -12,6 +12,7 @@ from offdiag.cli.options import FAILED_REQUIREMENT, OUTPUT, option, warn
 
 _Picture = Literal["png", "svg", "pdf"]
 
+_WITHOUT_WORDS = ("csv", *get_args(_Picture))
 
 OutputPath = Annotated[
     Path | None, option(OUTPUT, "Write to this file.", name=("--output", "-o"), allow_leading_hyphen=True)
@@ -46,6 +47,11 @@ class Output:
             raise od.InputError(f"{self.output} is the input, and is not overwritten. Choose another name.")
         else:
             report.save(self.output, format, **picture)
+        if format in _WITHOUT_WORDS or (
+            not format and self.output and self.output.suffix.lower()[1:] in _WITHOUT_WORDS
+        ):
+            for warning in report.warnings:
+                warn(warning)
         for check in report.checks:
             if not check.passed:
                 warn(f"Failed {check.requirement}: {check.reason}.")

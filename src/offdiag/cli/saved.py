@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import offdiag as od
-from offdiag.cli.options import refuse_unused
+from offdiag.cli.options import Reading, refuse_unused
 from offdiag.cli.output import Output, is_standard_input
+from offdiag.writing import refuse_overwriting
 
 _READS = {
     "report": (od.ConfusionMatrix, od.MultilabelConfusion, od.Hierarchy, od.Groups),
@@ -27,7 +28,14 @@ def saved_counts(file: od.File, command: str, about_rows: Mapping[str, object]) 
     return total
 
 
-def finish(counted: Any, save: Path | None, output: Output, also_read: Iterable[Path | None] = (), **shown: Any) -> int:
+def finish(
+    counted: Any,
+    save: Path | None,
+    output: Output,
+    reading: Reading,
+    also_read: Iterable[Path | None] = (),
+    **shown: Any,
+) -> int:
     """Report with the options that were given, and save the counts if that was asked for."""
     given = {name: value for name, value in shown.items() if value is not None or name == "level"}
     accepted = inspect.signature(counted.report).parameters
@@ -38,11 +46,10 @@ def finish(counted: Any, save: Path | None, output: Output, also_read: Iterable[
         refuse_unused({"method": given.get("method")}, "--no-intervals")
     if save and output.output and save.resolve() == output.output.resolve():
         raise od.InputError("--save and -o name the same file.")
-    read = [path for path in (*also_read, *given.values(), output.minus) if isinstance(path, Path) and path.exists()]
-    for target in (save, output.output):
-        if target and target.exists() and any(map(target.samefile, read)):
-            raise od.InputError(f"{target} is an input of this report, and is not overwritten. Choose another name.")
-    report = counted.report(**given)
+    read = [path for path in (*also_read, *given.values(), output.minus) if isinstance(path, Path)]
+    for target in filter(None, (save, output.output)):
+        refuse_overwriting(target, read)
+    report = counted.report(**{name: reading.beside(v) if isinstance(v, Path) else v for name, v in given.items()})
     if save:
         if is_standard_input(save):
             raise od.InputError(f"{save} is the input, and is not overwritten. Choose another name.")

@@ -4,10 +4,12 @@ Every index is either range-checked where it is computed or masked to its table'
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from offdiag.arrays import Array
 
@@ -21,11 +23,27 @@ _ONE = np.uint64(1)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """Numba raises if its cache is damaged or cannot be written. Compiling again is always an answer."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def kernel(function: _Function) -> _Function:
-    try:
-        return cast(_Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
-    except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return cast(_Function, numba.njit(nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError, OSError):  # neither the install nor the user's cache folder is writable
+        compiled._cache = _OptionalCache(function)  # all that `cache=True` does
+    return cast(_Function, compiled)
 
 
 @kernel

@@ -11,31 +11,43 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.scores import ScoreTally
-from offdiag.counting.tally import Key
+from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError, listing
 from offdiag.inference import delong
 from offdiag.inference.binomial import binomial_interval
+from offdiag.inference.coverage import answers_in
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.estimator import around
 from offdiag.inference.row_groups import RowGroups
 from offdiag.inference.sweep import Sweep
-from offdiag.inputs.accounting import SetAside
-from offdiag.inputs.classes import Classes
-from offdiag.inputs.columns import Categories
+from offdiag.inputs.classes import IGNORED, Classes
 from offdiag.inputs.costs import CostTable
 from offdiag.inputs.labelled import Labelled
+from offdiag.inputs.score_scales import SUM_TOLERANCE, ScoreScale, comparable, softmax
 from offdiag.inputs.scored import ScoredRows
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.metrics.curves import Ranks
 from offdiag.metrics.metric import Mean, Proportion, Result, values_of
 from offdiag.metrics.request import Request
 
-_SUM_TOLERANCE = 0.02
-
 
 @dataclass(frozen=True, eq=False)
 class ScoredClasses(RowGroups):
     rows: ScoredRows
+    scale: ScoreScale | None = None
+
+    @cached_property
+    def compared(self) -> Ranks:
+        """The ranks with scores that can be compared between items, as an AUC needs them."""
+        return replace(self.ranks, scores=comparable(self.ranks.scores, self.scale))
+
+    @property
+    def left_out(self) -> SetAside:
+        return self.rows.set_aside
+
+    def answers(self) -> Tally:
+        return answers_in(self.rows.amounts())
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -50,44 +62,52 @@ class ScoredClasses(RowGroups):
     def group_key(self) -> Key | None:
         return self.rows.keys.get("group")
 
-    def of_rows(self, rows: Array) -> "ScoredClasses":
-        part = self.rows.take(rows)
-        return ScoredClasses(replace(part, keys={"actual": part.keys["actual"]}, set_aside=SetAside(), origin=Origin()))
+    def of_rows(self, rows: Array, set_aside: SetAside) -> "ScoredClasses":
+        part, origin = self.rows.take(rows), Origin(paths=self.rows.origin.paths)
+        part = replace(part, keys={"actual": part.keys["actual"]}, set_aside=set_aside, origin=origin)
+        return ScoredClasses(part, self.scale)
 
     def sweep(self, position: int) -> Sweep:
-        classes = self.rows.classes
-        return Sweep.of(
-            replace(self.rows, classes=replace(classes, positive=classes.labels[position], chosen_positive=True)),
-            position,
-        )
+        """With logits, the thresholds are probabilities."""
+        _ = self.compared
+        scores = softmax(self.ranks.scores)[position] if self.scale == "logit" else self.rows.scores[position]
+        return _against_rest(self.rows, position, scores)
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
-        whole = ScoredClasses(replace(self.rows, keys={"actual": self.rows.keys["actual"]}))
-        return [whole.sweep(position) for position in range(len(self.rows.scores))]
+        whole = replace(self.rows, keys={"actual": self.rows.keys["actual"]})
+        return [_against_rest(whole, position, scores) for position, scores in enumerate(self.compared.scores)]
 
     def decisions(self, costs: CostTable | None) -> tuple[Array, Classes]:
         """Each item's decision as a position among the classes, to which a cost table may add actions."""
         classes, scores = self.rows.classes, self.ranks.scores
         if costs is None:
             return scores.argmax(axis=0), classes
+        scores = softmax(scores) if self.scale == "logit" else scores
         sums = scores.sum(axis=0)
-        if len(sums) and (scores.min() < 0 or abs(sums - 1).max() > _SUM_TOLERANCE):
+        if len(sums) and (scores.min() < 0 or abs(sums - 1).max() > SUM_TOLERANCE):
             raise InputError(
-                "Expected costs need probabilities, which are from 0 up and add up to 1 for each item. "
-                f"These add up to between {sums.min():.4g} and {sums.max():.4g}."
+                "Expected costs need probabilities, which are from 0 up and add up to 1 for each item. These add up "
+                f"to between {sums.min():.4g} and {sums.max():.4g}. For logits, pass scale='logit' (--scale logit)."
             )
-        actions = (*classes.labels, *costs.other_actions(classes.labels))
-        if len(actions) > len(classes.labels):
-            classes = Classes(actions, classes.positive, Categories(actions, ordered=False), classes.chosen_positive)
-        expected = costs.dense(self.rows.classes.labels, actions).T @ scores
+        classes = classes.with_outside(costs.other_actions(classes.labels))
+        expected = costs.dense(self.rows.classes.labels, classes.labels).T @ scores
         # Costs that differ only by rounding are equal, and the first of equals is taken.
         return (expected <= expected.min(axis=0) * (1 + 1e-13)).argmax(axis=0), classes
 
     def decided(self, costs: CostTable | None) -> Labelled:
-        return self.rows.labelled(self.ranks.actual, *self.decisions(costs))
+        """An ignored class can be decided on, which is a miss; it is no class of the matrix."""
+        decisions, scored = self.decisions(costs)
+        kept = tuple(label for label in scored.proper if label not in self.rows.ignored)
+        declared = scored.declared and replace(scored.declared, values=kept)
+        classes = Classes.of(kept, declared, scored.positive if scored.chosen_positive else None)
+        names = [IGNORED if label in self.rows.ignored else label for label in scored.labels]
+        missed = [IGNORED] if IGNORED in objects(names)[np.unique(decisions)] else []
+        classes = classes.with_outside([*scored.others, *missed])
+        places = np.array([classes.index.get(name, 0) for name in names])
+        return self.rows.labelled(places[self.ranks.actual], places[decisions], classes)
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         return [self._estimate(request, confidence) for request in requests]
 
     def _estimate(self, request: Request, confidence: Confidence | None) -> Estimate:
@@ -98,13 +118,17 @@ class ScoredClasses(RowGroups):
             raise InputError(f"{request.name} is not a metric of class scores. For one of decisions, use decide().")
         if request.label is not None or request.average:
             raise InputError(f"{request.metric.name} is for all classes, and takes neither a class nor an average.")
-        result = request.metric.result(self.ranks)
+        result = request.metric.result(self._ranks_for(request))
         if not isinstance(result, Mean):
             return self._share(request, result, confidence)
         found = self._mean(request, result)
         if request.metric.name != "hand_till_auc":
             return found
         return self._with_delong(found, result, self.ranks.balanced_mass, confidence)
+
+    def _ranks_for(self, request: Request) -> Ranks:
+        """Top-k compares only the scores of one item, which every scale orders alike."""
+        return self.ranks if request.metric.name == "top_k_accuracy" else self.compared
 
     def _of_one_class(self, request: Request, confidence: Confidence | None) -> Estimate:
         classes, name = self.rows.classes, request.metric.name
@@ -142,7 +166,7 @@ class ScoredClasses(RowGroups):
         if confidence is None:
             return found
         weighted = self.rows.weights is not None
-        squares = request.metric.result(replace(self.ranks, mass=self.rows.squares)) if weighted else None
+        squares = request.metric.result(replace(self._ranks_for(request), mass=self.rows.squares)) if weighted else None
         low, high = binomial_interval(result, squares if isinstance(squares, Proportion) else None, confidence)
         method = "exact" if confidence.method == "exact" else "wilson"
         return replace(found, low=float(low), high=float(high), method=method)
@@ -161,7 +185,7 @@ class ScoredClasses(RowGroups):
 
     def _with_delong(self, found: Estimate, aucs: Mean, mass: Array, confidence: Confidence | None) -> Estimate:
         """The interval of a mean of AUCs, which were taken with the items weighing `mass`."""
-        ranks, squares, defined = self.ranks, self.rows.squares, np.flatnonzero(~np.isnan(aucs.values))
+        ranks, squares, defined = self.compared, self.rows.squares, np.flatnonzero(~np.isnan(aucs.values))
         if confidence is None or not len(defined):
             return found
         shares = np.ones(len(defined)) if aucs.weights is None else aucs.weights[defined]
@@ -177,3 +201,8 @@ class ScoredClasses(RowGroups):
         ends = delong.auc_interval(found.value, variance, float((sizes / (2 * shares)).min()), confidence)
         low, high = around(found.value, *ends, (0, 1))
         return replace(found, low=float(low), high=float(high), method="delong")
+
+
+def _against_rest(rows: ScoredRows, position: int, scores: Array) -> Sweep:
+    classes = replace(rows.classes, positive=rows.classes.labels[position], chosen_positive=True)
+    return Sweep.of(replace(rows, classes=classes, scores=[scores]))

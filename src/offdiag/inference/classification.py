@@ -10,14 +10,15 @@ import numpy as np
 from offdiag.arrays import Array, largest, sum_by
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
+from offdiag.inference.coverage import answers_in
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.estimator import Target, estimate
 from offdiag.inference.grouped import GroupedTally
-from offdiag.inference.tables import Subjects, Tables
-from offdiag.inputs.classes import Classes
+from offdiag.inference.tables import Tables, tables_of
+from offdiag.inputs.classes import ABSTAINED, Classes
 from offdiag.inputs.labelled import Labelled
 from offdiag.inputs.spellings import Label
-from offdiag.metrics.evaluation import evaluate, explain, final_values
+from offdiag.metrics.evaluation import evaluate, final_values
 from offdiag.metrics.metric import Mean
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Matrix
@@ -38,30 +39,6 @@ def _applicable(request: Request) -> Request:
     if request.metric.takes not in ("Binary", "Matrix"):
         raise InputError(f"{name} does not apply to a confusion matrix: see `offdiag metrics {name}`.")
     return request
-
-
-def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str], seed: int = 0) -> Tables:
-    """One table of the actual class against some predictions, with its subjects if the tally has any."""
-    roles = ("actual", *predictions)
-
-    def packed(source: Tally) -> Array:
-        shape = (max(len(classes.labels), 1),) * len(roles)
-        return np.asarray(np.ravel_multi_index([source.keys[role].codes for role in roles], shape))
-
-    table = tally.project(*roles)
-    cells = packed(table)
-    order = slice(None) if (cells[1:] > cells[:-1]).all() else np.argsort(cells)
-    cells, mass = cells[order], table.mass[order]
-    subjects = None
-    if "cluster" in tally.keys:
-        actual = tally.keys["actual"].codes
-        wrong = np.any([tally.keys[role].codes != actual for role in predictions], axis=0)
-        subject = np.unique(tally.keys["cluster"].codes, return_inverse=True)[1]
-        places = np.searchsorted(cells, packed(tally))
-        subjects = Subjects.of(subject, places, tally.mass.astype(float), wrong, mass.astype(float), seed)
-    squares = None if table.squares is None else table.squares[None, order]
-    traits = classes.grades, table.size_per_count, subjects, len(predictions), classes.abstention
-    return Tables(cells, len(classes.labels), mass[None], squares, *traits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +62,7 @@ class Classification(GroupedTally):
             len(self.classes.labels),
             self.classes.grades,
             cells.size_per_count,
-            self.classes.abstention,
+            self.classes.outside,
         )
 
     @cached_property
@@ -120,16 +97,16 @@ class Classification(GroupedTally):
         return self.classes.index[self.classes.positive]
 
     def score(self, request: Request) -> float:
+        if request.metric.takes == "Answers":
+            return self.estimates([request], None)[0].value
         target = self.target(request)
-        result = evaluate(target.request, self.matrix, target.position)
-        value = float(final_values(request, result))
-        if value == value and not (isinstance(result, Mean) and np.isnan(result.values).any()):
-            return value
-        return Estimate(
-            value, reason=explain(target.request, self.matrix, target.position, self.classes.labels)
-        ).as_float()
+        return float(final_values(request, evaluate(target.request, self.matrix, target.position)))
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    def answers(self) -> Tally:
+        abstained = self.tally.keys["predicted"].among([ABSTAINED] if self.classes.has_abstentions else [])
+        return answers_in(self.tally, ~abstained)
+
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         return [column[0] for column in self._on(self.tables(confidence), requests, confidence)]
 
     def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
@@ -138,7 +115,8 @@ class Classification(GroupedTally):
             raise InputError("Per-class values take a plain metric, without a class or an average.")
         folded = [Target(_applicable(request), 1) for request in requests if not request.metric.by_class]
         found = iter(estimate(self.tables(confidence).against_rest(None), folded, (), confidence))
-        return [self._by_class(request) if request.metric.by_class else next(found) for request in requests]
+        columns = (self._by_class(request) if request.metric.by_class else next(found) for request in requests)
+        return [column[: len(self.classes.proper)] for column in columns]
 
     def _by_class(self, request: Request) -> list[Estimate]:
         """Values alone: each interval would resample the whole matrix."""
@@ -160,9 +138,9 @@ class Classification(GroupedTally):
         return [found[i] for i in range(len(targets))]
 
     def group(self, position: int) -> "Classification":
-        return Classification(self.group_tally(position), self.classes)
+        return Classification(self.group_tally(position), self.classes, **self.group_history(position))
 
-    def per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+    def _per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         """For each request, its estimate in each group."""
         uses_size = self.tally.weights is not None and any(request.metric.uses_size for request in requests)
         if uses_size or (confidence and "cluster" in self.tally.keys):
@@ -192,7 +170,7 @@ class Classification(GroupedTally):
                 for values in (part.mass, part.squares)
             )
             assert mass is not None
-            yield Tables(cells, size, mass, squares, self.classes.grades)
+            yield Tables(cells, size, mass, squares, self.classes.grades, outside=self.classes.outside)
 
     def cells(self) -> list[Confusion]:
         """The occupied cells, row by row."""

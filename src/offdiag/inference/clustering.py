@@ -77,9 +77,9 @@ class Clustering(GroupedTally):
         return CellJackknife(self.observed, self.cells.squares)
 
     def score(self, request: Request) -> float:
-        return self.estimates([request], None)[0].as_float()
+        return self.estimates([request], None)[0].value
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         estimates = [point_estimate(request, self.observed) for request in requests]
         if confidence is None:
             return estimates
@@ -103,9 +103,9 @@ class Clustering(GroupedTally):
         return replace(estimate, low=float(low), high=float(high), method="jackknife")
 
     def group(self, position: int) -> "Clustering":
-        return Clustering(self.group_tally(position).compact())
+        return Clustering(self.group_tally(position).compact(), **self.group_history(position))
 
-    def per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+    def _per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         by_group = [self.group(position).estimates(requests, confidence) for position in range(len(self.group_names))]
         return [[estimates[i] for estimates in by_group] for i in range(len(requests))]
 

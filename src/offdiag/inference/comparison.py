@@ -11,11 +11,13 @@ import numpy as np
 
 from offdiag.arrays import Array, largest, sum_by
 from offdiag.counting.grouping import group
-from offdiag.inference.classification import Classification, tables_of
+from offdiag.inference.classification import Classification
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.estimator import around, no_narrower, why_no_interval, why_not_resampled
 from offdiag.inference.grouped import GroupedTally
-from offdiag.inputs.classes import Classes
+from offdiag.inference.tables import tables_of
+from offdiag.inputs.classes import ABSTAINED, Classes
+from offdiag.inputs.source import Origin
 from offdiag.inputs.spellings import Label
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Matrix
@@ -62,12 +64,12 @@ class Models(GroupedTally):
 
     @cached_property
     def each(self) -> list[Classification]:
-        found = []
+        found, origin = [], Origin(paths=self.origin.paths)
         for place in range(len(self.names)):
             kept = {"actual": "actual", f"predicted:{place}": "predicted", "cluster": "cluster"}
             tally = self.tally.project(*(role for role in kept if role in self.tally.keys))
             tally = tally.with_keys({kept[role]: key for role, key in tally.keys.items()})
-            found.append(Classification(tally, self.classes, set_aside=self.set_aside))
+            found.append(Classification(tally, self.classes, set_aside=self.set_aside.of_model(place), origin=origin))
         return found
 
     @cached_property
@@ -77,9 +79,17 @@ class Models(GroupedTally):
         return np.array([keys[f"predicted:{place}"].codes == keys["actual"].codes for place in range(len(self.names))])
 
     def coverage(self, model: int) -> float:
-        matrix = self.each[model].matrix
-        abstained = matrix.predicted[-1] if self.classes.abstention else 0
-        return float(1 - abstained / matrix.n) if matrix.n else math.nan
+        return self.each[model].score(Request.of("coverage"))
+
+    def overlooks_abstentions(self, request: Request) -> bool:
+        """Whether a metric is at its best for a model that abstains on half the items and is right on the rest."""
+        if request.metric.takes == "Answers" or request.metric.best is None:
+            return True
+        count, classes = len(self.classes.labels), np.arange(len(self.classes.proper))
+        columns = np.append(classes, np.full(len(classes), self.classes.index[ABSTAINED]))
+        halves = Matrix(np.tile(classes, 2), columns, np.ones(len(columns)), count, outside=self.classes.outside)
+        value = float(self.each[0].target(request).values(halves))
+        return math.isnan(value) or math.isclose(value, request.metric.best, abs_tol=1e-12)
 
     def differences(
         self, requests: Sequence[Request], model: int, baseline: int, confidence: Confidence | None
@@ -89,6 +99,10 @@ class Models(GroupedTally):
         points = [Estimate(mine.value - theirs.value, reason=mine.reason or theirs.reason) for mine, theirs in pairs]
         if confidence is None or not self.n:
             return points
+        if len(own := [request for request in requests if request.metric.takes != "Answers"]) < len(requests):
+            paired = iter(self.differences(own, model, baseline, confidence) if own else ())
+            unpaired = (replace(point, reason="no interval: coverage is judged model by model") for point in points)
+            return [p if r.metric.takes == "Answers" else next(paired) for r, p in zip(requests, unpaired, strict=True)]
         tables = tables_of(self.tally, self.classes, [f"predicted:{model}", f"predicted:{baseline}"], confidence.seed)
         targets = [self.each[model].target(request) for request in requests]
 

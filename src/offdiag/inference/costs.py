@@ -1,11 +1,12 @@
 """What a confusion matrix costs under a table of costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from offdiag.arrays import Array
+from offdiag.errors import plural
 from offdiag.inference.classification import Classification
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inputs.costs import CostTable
@@ -43,5 +44,11 @@ def cost_of(subject: Classification, table: CostTable, confidence: Confidence | 
     costly = sorted(
         (CostlyCell(*cell, each, cell.count * each) for cell, each in priced if each), key=lambda c: -c.total
     )
-    (per_item,) = subject.estimates([Request(cost_per_item)], confidence)
+    occurs = subject.matrix.actual > 0
+    unlisted = int((np.isnan(table.listed(labels, labels)) & occurs[:, None] & occurs).sum()) if confidence else 0
+    (per_item,) = subject.estimates([Request(cost_per_item)], None if unlisted else confidence)
+    if unlisted:  # new items may bring one, and what it would cost is not known
+        per_item = replace(
+            per_item, reason=f"no interval: the table has no cost for {plural(unlisted, 'possible error')}"
+        )
     return Cost(float(sum(cell.total for cell in costly)), per_item, tuple(costly))

@@ -30,26 +30,6 @@ class Estimate:
         numbers = f"value={self.value:.6g}, low={self.low:.6g}, high={self.high:.6g}"
         return f"Estimate({numbers}, method={self.method!r}{reason})"
 
-    def as_float(self) -> float:
-        return _Explained(self.value, self.reason) if self.reason else self.value
-
-
-class _Explained(float):
-    """A float that shows, when looked at, why it is NaN or what it leaves out."""
-
-    reason: str
-
-    def __new__(cls, value: float, reason: str = "") -> "_Explained":
-        explained = super().__new__(cls, value)
-        explained.reason = reason
-        return explained
-
-    def __repr__(self) -> str:
-        return f"{float(self)} ({self.reason})"
-
-    def __str__(self) -> str:
-        return str(float(self))
-
 
 @dataclass(frozen=True)
 class Confidence:

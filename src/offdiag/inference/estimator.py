@@ -71,6 +71,7 @@ def estimate(
         needs_reason = np.isnan(final_values(plain, result))
         if isinstance(result, Mean):
             needs_reason |= ~np.isfinite(result.values).all(axis=-1)
+            needs_reason |= False if result.forfeited is None else result.forfeited.any(axis=-1)
         known: dict[bytes, str | None] = {}
         for table in np.flatnonzero(needs_reason):
             occupied = (tables.mass[table] > 0).tobytes()
@@ -99,8 +100,8 @@ def _intervals(
             low, high = binomial_interval(result, squares if isinstance(squares, Proportion) else None, confidence)
             found[i] = low, high, confidence.method
     # A class that was only predicted may yet occur, and be found. That matters to a mean which counts it as 0.
-    unseen = tables.class_count > 2 and bool(((tables.matrix.actual == 0) & (tables.matrix.predicted > 0)).any())
-    present = tables.matrix.actual + tables.matrix.predicted > 0
+    actual, predicted = (side[..., : tables.matrix.choices] for side in (tables.matrix.actual, tables.matrix.predicted))
+    unseen, present = tables.class_count > 2 and bool(((actual == 0) & (predicted > 0)).any()), actual + predicted > 0
     counts_unseen = [unseen and isinstance(r, Mean) and r.weights is None and _covers(r, present) for r in results]
     for imagined in (False, True):
         if chosen := [i for i in range(len(targets)) if i not in found and counts_unseen[i] == imagined]:

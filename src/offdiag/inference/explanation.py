@@ -123,7 +123,7 @@ def matched(subject: Clustering) -> Labelled:
         "predicted": [predicted_label[p] for p in predicted_ids],
     }
     note = "Predicted clusters are named after their best match, which flatters the metrics a little."
-    origin = replace(subject.origin, notes=(*subject.origin.notes, note))
+    origin = replace(subject.origin, notes=(*subject.origin.notes, note), totals=())
     return Labelled(recode(cells, found, classes), classes, subject.set_aside, origin)
 
 

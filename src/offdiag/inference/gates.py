@@ -3,11 +3,12 @@
 import math
 import operator
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from offdiag.errors import InputError
 from offdiag.inference.estimate import Estimate
+from offdiag.inputs.set_aside import SetAside
 from offdiag.metrics.request import Request
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -90,10 +91,23 @@ class Requirement:
         return min(checks, key=lambda c: (c.passed, not math.isnan(c.value), sign * c.value), default=empty)
 
 
-def requirements_in(texts: str | Iterable[str], *, scopes: Collection[str]) -> list[Requirement]:
+def refuse_hidden_abstentions(requirements: Sequence[Requirement]) -> None:
+    """For results whose metrics leave out the items that a model did not answer."""
+    if requirements and not any(requirement.request.metric.takes == "Answers" for requirement in requirements):
+        raise InputError(
+            f"{requirements[0].text!r} is only about the items that were answered, and some have no prediction or an "
+            "abstention. Also require how many must be answered, as in 'coverage>=0.9'."
+        )
+
+
+def requirements_in(
+    texts: str | Iterable[str], *, scopes: Collection[str], set_aside: SetAside | None = None
+) -> list[Requirement]:
     requirements = [Requirement.parse(text) for text in ([texts] if isinstance(texts, str) else texts or ())]
     for requirement in requirements:
         if requirement.scope and requirement.scope not in scopes:
             needs = "a comparison of models" if requirement.scope == "difference" else "the groups of --by (by=)"
             raise InputError(f"{requirement.text!r} is about {needs}, which this report does not have.")
+    if set_aside and set_aside.has_unanswered:
+        refuse_hidden_abstentions(requirements)
     return requirements

@@ -10,14 +10,15 @@ import numpy as np
 
 from offdiag.arrays import Array, sum_by
 from offdiag.counting.tally import Tally
-from offdiag.inputs.accounting import SetAside
+from offdiag.inference.coverage import Covered, answers_in
 from offdiag.inputs.names import read_names
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.inputs.spellings import Label
 
 
 @dataclass(frozen=True, eq=False)
-class GroupedTally:
+class GroupedTally(Covered):
     tally: Tally
     set_aside: SetAside = field(default=SetAside(), kw_only=True)
     origin: Origin = field(default=Origin(), kw_only=True)
@@ -25,6 +26,17 @@ class GroupedTally:
     @property
     def n(self) -> Any:
         return self.tally.mass.sum().item()
+
+    @property
+    def left_out(self) -> SetAside:
+        return self.set_aside
+
+    def answers(self) -> Tally:
+        return answers_in(self.tally)
+
+    def group_history(self, position: int) -> dict[str, Any]:
+        set_aside = self.set_aside.of_group(self.group_names[position])
+        return {"set_aside": set_aside, "origin": Origin(paths=self.origin.paths)}
 
     @property
     def rows(self) -> int:

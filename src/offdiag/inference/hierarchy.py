@@ -29,8 +29,6 @@ def relabelled(subject: Classification, renamed: Sequence[Label], positive: Labe
     """`renamed` gives each class's new label; equal ones merge."""
     old, merged = subject.classes, tuple(dict.fromkeys(renamed))
     refuse_lookalikes(merged)
-    if old.abstention:
-        raise InputError("A comparison's matrices count abstentions as errors, and cannot be relabelled.")
     declared = None
     if old.declared:
         runs = 1 + sum(a != b for a, b in pairwise(renamed))
@@ -38,13 +36,14 @@ def relabelled(subject: Classification, renamed: Sequence[Label], positive: Labe
     classes = Classes.of(merged, declared, positive)
     if positive is None and old.positive is not None and len(merged) > 1:
         classes = Classes.of(merged, declared, renamed[old.index[old.positive]])
+    classes, renamed = classes.with_outside(old.others), [*renamed, *old.others]
     tally = recode(subject.tally, {role: list(renamed) for role in CLASS_ROLES}, classes)
     examples: dict[tuple[Label, Label], Sequence[str]] = {}
     most = max(map(len, subject.origin.examples.values()), default=0)
     for (actual, predicted), texts in subject.origin.examples.items():
         cell = renamed[old.index[actual]], renamed[old.index[predicted]]
         examples[cell] = [*examples.get(cell, ()), *texts][:most]
-    return replace(subject, tally=tally, classes=classes, origin=replace(subject.origin, examples=examples))
+    return replace(subject, tally=tally, classes=classes, origin=replace(subject.origin, examples=examples, totals=()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +55,12 @@ class Tree:
     def paths(self) -> list[list[Label]]:
         """For each class, the way down to it from below the root."""
         known = {*self.parents, *self.parents.values()}
-        if orphans := [label for label in self.subject.classes.labels if label not in known]:
+        if orphans := [label for label in self.subject.classes.proper if label not in known]:
             raise InputError(
                 f"The hierarchy does not place {listing(orphans)}. Give each a parent, or none if it is at the top."
             )
         self._refuse_shared_numbers()
-        paths = [self._path(label) for label in self.subject.classes.labels]
+        paths = [self._path(label) for label in self.subject.classes.proper]
         rooted = self._names_its_root() and all(len(path) > 1 for path in paths)
         return [path[1:] for path in paths] if rooted else paths
 
@@ -107,8 +106,9 @@ class Tree:
     def _nodes(self) -> Array:
         """(depths, classes): a number for each node on a class's path, and -1 below its end."""
         depth = max(map(len, self.paths), default=1)
-        codes = encode([tuple(path[: d + 1]) for d in range(depth) for path in self.paths]).codes.astype(np.int64)
-        return np.where(np.arange(depth)[:, None] < [len(path) for path in self.paths], codes.reshape(depth, -1), -1)
+        paths = [*self.paths, *([label] for label in self.subject.classes.others)]  # those are in no family
+        codes = encode([tuple(path[: d + 1]) for d in range(depth) for path in paths]).codes.astype(np.int64)
+        return np.where(np.arange(depth)[:, None] < [len(path) for path in paths], codes.reshape(depth, -1), -1)
 
     def lineage(self, matrix: Matrix) -> Lineage:
         depths = (self._nodes >= 0).sum(axis=0)

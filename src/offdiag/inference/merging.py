@@ -18,15 +18,16 @@ from offdiag.inference.clustering import Clustering
 from offdiag.inference.comparison import Models
 from offdiag.inference.multilabel import Multilabel
 from offdiag.inference.sweep import Sweep
-from offdiag.inputs.accounting import SetAside, grouped_keys, in_order, recode, refuse_mixed
+from offdiag.inputs.accounting import grouped_keys, in_order, recode, refuse_mixed
 from offdiag.inputs.classes import Classes, merge_categories, refuse_lookalikes
 from offdiag.inputs.clustered import CLUSTER_ROLES, is_noise
 from offdiag.inputs.labelled import CLASS_ROLES, EXAMPLES_PER_CELL
 from offdiag.inputs.multilabel import LabelledSets
 from offdiag.inputs.reduced import as_rows
 from offdiag.inputs.scored import ScoredRows, two_sides
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
-from offdiag.inputs.spellings import Label, sort_key
+from offdiag.inputs.spellings import Label, refuse_spellings_of_one, sort_key
 
 _OPTION_OF_KEY = {"group": "by=", "cluster": "cluster=", "block": "within=", "noise of actual": "noise="}
 
@@ -53,6 +54,9 @@ def _history(parts: Sequence[Any]) -> dict[str, Any]:
         notes=tuple(dict.fromkeys(note for o in origins for note in o.notes)),
         paths=tuple(dict.fromkeys(path for o in origins for path in o.paths)),
         examples=_examples(origins),
+        keeps_spellings=any(o.keeps_spellings for o in origins),
+        absent=frozenset.intersection(*(o.absent for o in origins)),
+        totals=tuple(stamp for o in origins for stamp in o.totals),
         threshold=first.threshold if all(o.threshold == first.threshold for o in origins) else None,
     )
     return {"set_aside": reduce(add, (part.set_aside for part in parts), SetAside()), "origin": origin}
@@ -100,20 +104,15 @@ def joined_classes(parts: Sequence[Classes], seen: Iterable[Label]) -> Classes:
 def _labelled(parts: Sequence[Classification | Models]) -> tuple[Tally, Classes]:
     tally = _tally([part.tally for part in parts])
     found = {role: key.levels.tolist() for role, key in tally.keys.items() if role not in ("group", "cluster")}
-    abstained = {part.classes.labels[-1] for part in parts if part.classes.abstention}
-    answers = [
-        replace(p.classes, labels=p.classes.labels[: -1 if p.classes.abstention else None], abstention=False)
-        for p in parts
-    ]
-    classes = joined_classes(
-        answers, (label for labels in found.values() for label in labels if label not in abstained)
-    )
-    classes = classes.with_abstention() if abstained else classes
+    others = sorted({str(label) for part in parts for label in part.classes.others})
+    answers = [replace(part.classes, labels=part.classes.proper, outside=0) for part in parts]
+    seen = (label for labels in found.values() for label in labels if label not in others)
+    classes = joined_classes(answers, seen).with_outside(others)
     return recode(tally, found, classes), classes
 
 
 def _matrices(parts: Sequence[Classification]) -> Classification:
-    if any(part.classes.abstention or part.classes.from_clusters for part in parts):
+    if any(part.classes.has_abstentions or part.classes.from_clusters for part in parts):
         raise apart("a matrix from a comparison or from matched clusters is not a plain count; add what it came from")
     if all(map(_is_for_or_against, parts)) and len({part.classes.positive for part in parts}) == 1:
         classes = _two_sides([(part.classes, _holds_negatives(part)) for part in parts])
@@ -243,7 +242,28 @@ _MERGERS: dict[type, Callable[[Any], Any]] = {
 
 def merged(parts: Sequence[Any]) -> Any:
     """The counts of all the parts' items together. The parts are of one type."""
-    return _MERGERS[type(parts[0])](parts)
+    total = _MERGERS[type(parts[0])](parts)
+    if not counts_of(total).origin.keeps_spellings:
+        each = list(map(names_in, parts))
+        for subject, names in names_in(total).items():
+            if not any(names <= found.get(subject, set()) for found in each):  # a part was checked as it was read
+                refuse_spellings_of_one(names, subject, "If they are the same, write them one way in every part.")
+    return total
+
+
+def names_in(subject: Any) -> dict[str, set[Any]]:
+    """The labels and the groups that have to be spelled one way in every part."""
+    whole = next(iter(subject.values())) if isinstance(subject, dict) else subject
+    classes = getattr(counts_of(subject), "classes", None)
+    found = (
+        {"The labels": set(classes.labels)} if classes and not (classes.declared and classes.declared.ordered) else {}
+    )
+    if whole.is_grouped:
+        for place, names in enumerate(
+            zip(*(n if isinstance(n, tuple) else (n,) for n in whole.group_names), strict=False)
+        ):
+            found["The groups" + (f" of column {place + 1}" if place else "")] = set(names)
+    return found
 
 
 def cell_count(subject: Any) -> int:

@@ -14,17 +14,18 @@ from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError, listing, plural
 from offdiag.inference.binomial import binomial_interval
 from offdiag.inference.classification import Classification
+from offdiag.inference.coverage import answers_in
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.estimator import Target, around, estimate
 from offdiag.inference.resampling import Sample, resample
 from offdiag.inference.row_groups import RowGroups
 from offdiag.inference.tables import Tables
-from offdiag.inputs.accounting import SetAside
 from offdiag.inputs.classes import Classes
 from offdiag.inputs.multilabel import LabelledSets
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.inputs.spellings import Label
-from offdiag.metrics.evaluation import final_values, on_binary
+from offdiag.metrics.evaluation import explain_mean, final_values, mean_over, on_binary
 from offdiag.metrics.metric import Mean, Proportion, Result, values_of
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Binary
@@ -84,12 +85,10 @@ def evaluate_sets(request: Request, sets: LabelSets) -> Result:
         return metric.result(sets)
     if request.average == "micro":
         return values_of(on_binary(metric, sets.classes.pooled()))
-    by_item = request.average == "samples"
-    values = values_of(on_binary(metric, sets.items if by_item else sets.classes))
-    if request.undefined is not None:
-        values = np.where(np.isnan(values), request.undefined, values)
-    return Mean(
-        values, sets.mass if by_item else sets.classes.tp + sets.classes.fn if request.average == "weighted" else None
+    if request.average == "samples":
+        return mean_over(request, sets.items, sets.mass)
+    return mean_over(
+        request, sets.classes, sets.classes.tp + sets.classes.fn if request.average == "weighted" else None
     )
 
 
@@ -109,8 +108,16 @@ class Multilabel(RowGroups):
     def group_key(self) -> Key | None:
         return self.read.group
 
-    def of_rows(self, rows: Array) -> "Multilabel":
-        return Multilabel(LabelledSets(self.read.tally.take(rows), self.read.classes, SetAside(), Origin()))
+    def of_rows(self, rows: Array, set_aside: SetAside) -> "Multilabel":
+        origin = Origin(paths=self.read.origin.paths)
+        return Multilabel(LabelledSets(self.read.tally.take(rows), self.read.classes, set_aside, origin))
+
+    @property
+    def left_out(self) -> SetAside:
+        return self.read.set_aside
+
+    def answers(self) -> Tally:
+        return answers_in(Tally({}, *self.read.tally.amounts))
 
     @cached_property
     def _counter(self) -> SetCounter:
@@ -131,7 +138,9 @@ class Multilabel(RowGroups):
         """One label's own matrix: 1 where an item has it."""
         levels = objects([0, 1])
         keys = {"actual": Key(np.array([0, 0, 1, 1]), levels), "predicted": Key(np.array([0, 1, 0, 1]), levels)}
-        return Classification(Tally(keys, *(table[position] for table in self.two_by_twos)), Classes.of([0, 1]))
+        tally = Tally(keys, *(table[position] for table in self.two_by_twos))
+        origin = Origin(paths=self.read.origin.paths)
+        return Classification(tally, Classes.of([0, 1]), set_aside=self.read.set_aside, origin=origin)
 
     def per_label(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         if any(r.label is not None or r.average or r.metric.takes not in ("Binary", "Matrix") for r in requests):
@@ -142,7 +151,7 @@ class Multilabel(RowGroups):
             replace(tables, grades=np.arange(2.0)), [Target(request, 1) for request in requests], (), confidence
         )
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         found = [self._point(request, confidence) for request in requests]
         wanted = [
             i
@@ -188,16 +197,13 @@ class Multilabel(RowGroups):
     def _reason(self, request: Request, result: Result) -> str | None:
         if not self.n:
             return "there are no items"
-        if np.isnan(values_of(result)):
+        if np.isnan(values_of(result)) and (not isinstance(result, Mean) or result.forfeited is None):
             return self.sets.classes.pooled().degeneracy() or "its formula divides by zero"
         if not isinstance(result, Mean):
             return None
-        left_out = np.isnan(result.values) & (True if result.weights is None else result.weights > 0)
-        if not left_out.any():
-            return None
         if request.average == "samples":
-            return f"leaves out {plural(int(self.read.tally.rows[left_out].sum()), 'item')}, where it is undefined"
-        return f"leaves out the labels {listing(objects(self.labels)[left_out], 5)}, where it is undefined"
+            return explain_mean(result, lambda mask: plural(int(self.read.tally.rows[mask].sum()), "item"))
+        return explain_mean(result, lambda mask: f"the labels {listing(objects(self.labels)[mask], 5)}")
 
     def _resample(self, requests: Sequence[Request], confidence: Confidence) -> tuple[Array, Array, str]:
         """Whole items are resampled, with imagined ones that hit, miss or wrongly give one of the rarest labels."""

@@ -5,11 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn
 
+import numpy as np
+
 from offdiag.arrays import Array
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.inference.clustering import point_estimate
+from offdiag.inference.coverage import Covered, answers_in
 from offdiag.inference.estimate import Confidence, Estimate
-from offdiag.inputs.accounting import SetAside
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.metrics.clusterings.observed import Observed
 from offdiag.metrics.clusterings.partitions import Part
@@ -43,7 +47,7 @@ class Sizes(Observed):
 
 
 @dataclass(frozen=True, eq=False)
-class PairTotals:
+class PairTotals(Covered):
     histograms: Mapping[Any, tuple[Array, Array]]
     """For the cells and for each side's clusters: the distinct sizes, ascending, and how often each occurs."""
     set_aside: SetAside
@@ -59,8 +63,15 @@ class PairTotals:
         return int(self.observed.n)
 
     def score(self, request: Request) -> float:
-        return point_estimate(request, self.observed).as_float()
+        return self.estimates([request], None)[0].value
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    @property
+    def left_out(self) -> SetAside:
+        return self.set_aside
+
+    def answers(self) -> Tally:
+        return answers_in(Tally({}, np.array([self.n])))
+
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         found = [point_estimate(request, self.observed) for request in requests]
         return [replace(e, reason=e.reason or f"no interval: {_NEEDS_CELLS}") for e in found] if confidence else found

@@ -36,7 +36,10 @@ class PairedScores:
 
     @cached_property
     def each(self) -> list[Sweep]:
-        return [Sweep.of(self.rows, column) for column in range(len(self.names))]
+        return [
+            Sweep.of(replace(self.rows, set_aside=self.rows.set_aside.of_model(column)), column)
+            for column in range(len(self.names))
+        ]
 
     @cached_property
     def _positive(self) -> Array:

@@ -9,11 +9,13 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.tally import Key
+from offdiag.inference.coverage import Covered
 from offdiag.inference.estimate import Confidence, Estimate
+from offdiag.inputs.set_aside import SetAside
 from offdiag.metrics.request import Request
 
 
-class RowGroups(ABC):
+class RowGroups(Covered, ABC):
     @property
     @abstractmethod
     def group_key(self) -> Key | None:
@@ -24,14 +26,11 @@ class RowGroups(ABC):
     def n(self) -> Any: ...
 
     @abstractmethod
-    def of_rows(self, rows: Array) -> Self:
+    def of_rows(self, rows: Array, set_aside: SetAside) -> Self:
         """The same for some of the rows, without groups."""
 
-    @abstractmethod
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]: ...
-
     def score(self, request: Request) -> float:
-        return self.estimates([request], None)[0].as_float()
+        return self.estimates([request], None)[0].value
 
     @property
     def is_grouped(self) -> bool:
@@ -50,7 +49,8 @@ class RowGroups(ABC):
         assert self.group_key is not None
         order = np.argsort(self.group_key.codes, kind="stable")
         edges = np.searchsorted(self.group_key.codes[order], np.arange(1, len(self.group_names)))
-        return [self.of_rows(rows) for rows in np.split(order, edges)][: len(self.group_names)]
+        parts = zip(np.split(order, edges), self.group_names, strict=False)
+        return [self.of_rows(rows, self.left_out.of_group(name)) for rows, name in parts]
 
     def group(self, position: int) -> Self:
         return self._members[position]
@@ -58,6 +58,6 @@ class RowGroups(ABC):
     def group_sizes(self) -> Array:
         return np.array([member.n for member in self._members])
 
-    def per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+    def _per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         by_group = [member.estimates(requests, confidence) for member in self._members]
         return [[estimates[i] for estimates in by_group] for i in range(len(requests))]

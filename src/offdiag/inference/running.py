@@ -10,20 +10,25 @@ from offdiag.inference.classification import Classification
 from offdiag.inference.merging import (
     cell_count,
     column_names,
+    counts_of,
     joined_classes,
     matrix_renamed,
     merged,
+    names_in,
     refuse_other_columns,
     sweep_renamed,
 )
 from offdiag.inference.multilabel import Multilabel
 from offdiag.inference.sweep import Sweep
 from offdiag.inputs.accounting import recode, refuse_mixed
-from offdiag.inputs.bins import edges_of
-from offdiag.inputs.classes import Classes, plain_label
+from offdiag.inputs.bins import Bins
+from offdiag.inputs.class_axis import refuse_class_axis
+from offdiag.inputs.classes import Classes, as_labels, plain_label
 from offdiag.inputs.labelled import CLASS_ROLES
+from offdiag.inputs.mistyped import ForAllBatches, refuse_mistyped
 from offdiag.inputs.scored import at_threshold, read_binary, two_sides
-from offdiag.inputs.spellings import Label
+from offdiag.inputs.source import is_side
+from offdiag.inputs.spellings import FOR_CLASSES, Label, refuse_spellings_of_one
 from offdiag.inputs.tensors import host_view
 
 _MOST_WAITING, _CELLS_WORTH_WAITING = 128, 1 << 16
@@ -36,11 +41,15 @@ class Running:
     """Those of the batches that can wait."""
 
     def __init__(self, compute: Callable[..., Any], options: Mapping[str, Any]) -> None:
-        self._compute, self._options = compute, options
+        self._compute, self._options = compute, dict(options)
+        for name in options.keys() & {"ignore", "abstain", "noise"}:
+            if not isinstance(options[name], bool):
+                self._options[name] = [ForAllBatches(v) if type(v) is str else v for v in as_labels(options[name])]
         self._parts: list[Any] = []
         self._layouts: set[Hashable] = set()
         self._value_types: set[tuple[str, type]] = set()
         self._cells = 0
+        self._names: dict[str, set[Any]] = {}
 
     def _count(self, actual: Any, predicted: Any, columns: Mapping[str, Any]) -> Any:
         return self._compute(actual, predicted, **columns, **self._options)._subject
@@ -64,15 +73,25 @@ class Running:
             layouts.add((tuple(columns), types, _declared_in(part), *(column_names(part, o) for o in ("by", "within"))))
             value_types |= types
         may_look_alike = any(kind is str and (name, int) in value_types for name, kind in value_types)
-        cells = self._cells + sum(map(cell_count, added))
+        cells, names = self._cells + sum(map(cell_count, added)), self._with_names_of(added)
         if len(parts) > 1 and (len(layouts) > max(len(self._layouts), 1) or may_look_alike):
             refuse_other_columns(parts)
             parts = [merged(parts)]
             cells = cell_count(parts[0])
         self._parts, self._layouts, self._value_types, self._cells = parts, layouts, value_types, cells
+        self._names = names
         held = cell_count(parts[0]) if parts else 0
         if cells > max(2 * held, _CELLS_WORTH_WAITING) or len(parts) > _MOST_WAITING + held // 64:
             self.consolidate()
+
+    def _with_names_of(self, added: Sequence[Any]) -> dict[str, set[Any]]:
+        names = dict(self._names)
+        for part in added:
+            for subject, found in ({} if counts_of(part).origin.keeps_spellings else names_in(part)).items():
+                if new := {name for name in found if isinstance(name, str)} - names.get(subject, set()):
+                    names[subject] = names.get(subject, set()) | new
+                    refuse_spellings_of_one(names[subject], subject, "Write them one way in every batch.")
+        return names
 
     def consolidate(self) -> None:
         if len(self._parts) > 1:
@@ -81,7 +100,14 @@ class Running:
 
     def result(self) -> Any:
         self.consolidate()
-        return self._parts[0] if self._parts else self._count([], [], {})
+        total = self._parts[0] if self._parts else self._count([], [], {})
+        absent = counts_of(total).origin.absent
+        for name in self._options.keys() & {"ignore", "abstain", "noise"} if absent else ():
+            refuse_mistyped(name, absent.intersection(as_labels(self._options[name])), self._labels_in(total))
+        return total
+
+    def _labels_in(self, total: Any) -> Iterable[Any]:
+        return (label for role, values in _columns_of(total).items() if is_side(role) for label in values)
 
 
 def _columns_of(part: Any) -> dict[str, Any]:
@@ -123,6 +149,8 @@ class RunningMatrix(Running):
         # Only batches like one that was counted wait: they have its dtypes, so they also join without a cast.
         if (actual.dtype, predicted.dtype) != self.dtypes:
             return False
+        if actual.ndim > 1:
+            refuse_class_axis([actual, predicted])
         allowed = self._allowed
         return not allowed or (
             allowed[0].issuperset(actual.ravel().tolist()) and allowed[1].issuperset(predicted.ravel().tolist())
@@ -142,7 +170,9 @@ class RunningMatrix(Running):
             return counted
         tally = counted.tally.compact()
         found = {role: tally.keys[role].levels.tolist() for role in CLASS_ROLES}
-        classes = Classes.of([*found["actual"], *found["predicted"]], counted.classes.declared, self._positive)
+        others = counted.classes.others
+        seen = [label for label in (*found["actual"], *found["predicted"]) if label not in others]
+        classes = Classes.of(seen, counted.classes.declared, self._positive).with_outside(others)
         return replace(counted, tally=recode(tally, found, classes), classes=classes)
 
 
@@ -152,7 +182,7 @@ class RunningScores(Running):
     def __init__(self, compute: Callable[..., Any], options: Mapping[str, Any]) -> None:
         super().__init__(compute, options)
         self._positive = plain_label(options["positive"]) if "positive" in options else None
-        self._edges = edges_of(options["bins"]) if "bins" in options else None
+        self._bins = Bins.of(options["bins"]) if "bins" in options else None
         self._seen: tuple[Label, ...] = ()
         self._classes = Classes(())
 
@@ -160,14 +190,17 @@ class RunningScores(Running):
         """A batch's counts, its classes, and those of them that occur."""
         options = {name: self._options[name] for name in self._options.keys() & {"labels", "missing", "ignore"}}
         options |= columns
-        rows = read_binary(options.pop("data", None), actual, [scores], edges=self._edges, **options)
+        rows = read_binary(options.pop("data", None), actual, [scores], bins=self._bins, **options)
         bits = {value: int(self._is_positive(label)) for value, label in rows.spellings.items()}
         binary = replace(rows, classes=_BITS, spellings=bits)
         if "threshold" in self._options:
             part: Any = Classification(**at_threshold(binary, self._options["threshold"])._asdict())
         else:
-            part = Sweep.of(binary, edges=self._edges)
+            part = Sweep.of(binary, edges=self._bins.edges if self._bins else None)
         return part, rows.classes, list(rows.spellings.values())
+
+    def _labels_in(self, total: Any) -> Iterable[Any]:
+        return self._seen
 
     def _is_positive(self, label: Label) -> bool:
         if self._positive is None:
@@ -188,6 +221,8 @@ class RunningScores(Running):
     def _add_scored(self, parts: Sequence[Any], classes: Sequence[Classes], labels: Iterable[Label]) -> None:
         seen = tuple(dict.fromkeys([*self._seen, *labels]))
         joined = joined_classes([self._classes, *classes], seen)
+        if not joined.declared:
+            refuse_spellings_of_one(seen, "The labels", FOR_CLASSES)
         if self._positive is not None:
             if not joined.declared:
                 refuse_mixed([*seen, self._positive])

@@ -12,14 +12,16 @@ from offdiag.arrays import Array
 from offdiag.counting.scores import ScoreTally
 from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError
-from offdiag.inference import delong
+from offdiag.inference import binning, delong
+from offdiag.inference.coverage import answers_in
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.estimator import around
 from offdiag.inference.row_groups import RowGroups
-from offdiag.inputs.accounting import SetAside
+from offdiag.inputs.bins import ROUNDING
 from offdiag.inputs.classes import Classes
 from offdiag.inputs.labelled import Labelled
 from offdiag.inputs.scored import ScoredRows, at_threshold, checked_threshold, noting_threshold, two_sides
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.evaluation import final_values
@@ -58,10 +60,20 @@ class Sweep(RowGroups):
     def group_key(self) -> Key | None:
         return self.grouped_rows.keys["group"] if self.grouped_rows else None
 
-    def of_rows(self, rows: Array) -> "Sweep":
+    @property
+    def left_out(self) -> SetAside:
+        return self.set_aside
+
+    def answers(self) -> Tally:
+        rows, *weighted = self.tally.per_step().sum(axis=2)
+        return answers_in(Tally({}, rows.astype(np.int64), *(() if self.tally.weighted is None else weighted)))
+
+    def of_rows(self, rows: Array, set_aside: SetAside) -> "Sweep":
         assert self.grouped_rows
         part = self.grouped_rows.take(rows)
-        part = replace(part, keys={"actual": part.keys["actual"]}, set_aside=SetAside(), origin=Origin())
+        part = replace(
+            part, keys={"actual": part.keys["actual"]}, set_aside=set_aside, origin=Origin(paths=self.origin.paths)
+        )
         return Sweep.of(part, edges=self.edges)
 
     @cached_property
@@ -76,7 +88,7 @@ class Sweep(RowGroups):
     def are_probabilities(self) -> bool:
         """A little past 1 is allowed for: sums of rounded probabilities get there."""
         scores = self.tally.thresholds[1:]
-        return bool(len(scores) and scores[-1] >= 0 and scores[0] <= 1.001)
+        return bool(len(scores) and scores[-1] >= 0 and scores[0] <= 1 + ROUNDING)
 
     @property
     def auc_error_bound(self) -> float:
@@ -124,7 +136,7 @@ class Sweep(RowGroups):
         }
         return noting_threshold(Labelled(Tally(keys, *amounts), self.classes, self.set_aside, self.origin), threshold)
 
-    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+    def _estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         return [self._estimate(request, confidence) for request in requests]
 
     def _estimate(self, request: Request, confidence: Confidence | None) -> Estimate:
@@ -143,8 +155,9 @@ class Sweep(RowGroups):
             why = self.curve.degeneracy() or metric.undefined or "its formula divides by zero"
             return Estimate(value if request.undefined is None else request.undefined, reason=why)
         is_auc = metric.name == "roc_auc" and metric.arguments.get("max_fpr", 1) == 1
-        slack = self.auc_error_bound if is_auc else 0.0
-        reason = f"the scores are binned, so it may be off by up to {slack:.2g}" if slack else None
+        least, most = binning.bounds_of(metric, self.curve, value) if self.edges is not None else (value, value)
+        slack = max(value - least, most - value)
+        reason = f"the scores are binned, so it may be off by up to {slack:.2g}" if slack > 1e-12 else None
         if confidence is None:
             return Estimate(value, reason=reason)
         if is_auc and confidence.method != "resample":
@@ -154,7 +167,7 @@ class Sweep(RowGroups):
         else:
             low, high = value + self._resampled_changes(metric, confidence)
             method = "dirichlet"
-        low, high = around(value, low - slack, high + slack, metric.bounds)
+        low, high = around(value, low - (value - least), high + (most - value), metric.bounds)
         return Estimate(value, float(low), float(high), method, reason)
 
     def _resampled_changes(self, metric: Metric, confidence: Confidence) -> Array:

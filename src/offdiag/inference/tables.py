@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from offdiag.arrays import Array, run_starts, sum_by
+from offdiag.counting.tally import Tally
 from offdiag.inference.estimate import Confidence
 from offdiag.inference.resampling import MOST_BLOCKS, LeftOut, Sample, leave_out_blocks, mapped, resample
+from offdiag.inputs.classes import Classes
 from offdiag.metrics.statistics import Matrix
 
 _MOST_CLASSES_FOR_FULL_PRIOR = 10
@@ -50,7 +52,7 @@ class Tables:
     size_per_count: float = 1.0
     subjects: Subjects | None = None
     models: int = 1
-    abstention: bool = False
+    outside: int = 0
     imagine_unseen: bool = False
     """Whether a class that was only predicted gets imagined items of its own."""
 
@@ -67,7 +69,7 @@ class Tables:
 
     def matrices(self, counts: Array) -> list[Matrix]:
         """Each model's matrix, for any counts over these cells."""
-        traits = self.class_count, self.grades, self.size_per_count, self.abstention
+        traits = self.class_count, self.grades, self.size_per_count, self.outside
         if self.models == 1:
             return [Matrix(self.digits[0], self.digits[1], counts, *traits)]
         return [Matrix(r, c, sum_by(places, counts, len(r)), *traits) for r, c, places in self._projections]
@@ -147,7 +149,8 @@ class Tables:
             return cells, np.full((len(self.mass), len(cells)), _PRIOR_OF_2X2_CELL / self.models)
         matrices = self.matrices(self.mass) if self.models > 1 else [self.matrix]
         actual, predicted = matrices[0].actual, np.sum([matrix.predicted for matrix in matrices], axis=0)
-        actual = np.where(actual > 0, actual, predicted) if self.imagine_unseen else actual
+        if self.imagine_unseen:
+            actual = np.where((actual > 0) | (np.arange(size) >= size - self.outside), actual, predicted)
         rarity = np.divide(1, actual, out=np.zeros_like(actual), where=actual > 0)
         if size <= _MOST_CLASSES_FOR_FULL_PRIOR:
             rows, columns = np.nonzero(~np.eye(size, dtype=bool))
@@ -171,6 +174,30 @@ class Tables:
         prior = np.hstack([mass for _, mass in blocks])
         used = prior.any(axis=0)
         return cells[used], prior[:, used]
+
+
+def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str], seed: int = 0) -> Tables:
+    """One table of the actual class against some predictions, with its subjects if the tally has any."""
+    roles = ("actual", *predictions)
+
+    def packed(source: Tally) -> Array:
+        shape = (max(len(classes.labels), 1),) * len(roles)
+        return np.asarray(np.ravel_multi_index([source.keys[role].codes for role in roles], shape))
+
+    table = tally.project(*roles)
+    cells = packed(table)
+    order = slice(None) if (cells[1:] > cells[:-1]).all() else np.argsort(cells)
+    cells, mass = cells[order], table.mass[order]
+    subjects = None
+    if "cluster" in tally.keys:
+        actual = tally.keys["actual"].codes
+        wrong = np.any([tally.keys[role].codes != actual for role in predictions], axis=0)
+        subject = np.unique(tally.keys["cluster"].codes, return_inverse=True)[1]
+        places = np.searchsorted(cells, packed(tally))
+        subjects = Subjects.of(subject, places, tally.mass.astype(float), wrong, mass.astype(float), seed)
+    squares = None if table.squares is None else table.squares[None, order]
+    traits = classes.grades, table.size_per_count, subjects, len(predictions), classes.outside
+    return Tables(cells, len(classes.labels), mass[None], squares, *traits)
 
 
 def _shares(values: Array) -> Array:

@@ -112,6 +112,8 @@ class Search:
     @cached_property
     def step(self) -> int:
         curve = self.sweep.curve
+        if reason := curve.degeneracy():
+            raise NoThresholdError(f"No threshold can be chosen, since {reason}. It takes items of both classes.")
 
         def leaders(steps: slice) -> tuple[Array, Array]:
             merit = self.merit(curve.counts(steps))
@@ -126,7 +128,7 @@ class Search:
 
     def _why_none(self) -> str:
         if not self.requirements:
-            return f"No threshold is best: {self.goal.title} is undefined, as {self.sweep.curve.degeneracy()}."
+            return f"No threshold is best: {self.goal.title} is undefined at every one."
         counts, reaches = self.sweep.curve.counts(), []
         for requirement in self.requirements:
             values = self._measured(requirement, counts)

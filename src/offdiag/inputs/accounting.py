@@ -1,8 +1,9 @@
 """Every row is accounted for: it is counted, set aside on request, or the cause of an error."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum
+from functools import cached_property, reduce
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,10 +12,22 @@ from offdiag.arrays import Array
 from offdiag.counting.codes import renumber
 from offdiag.counting.tally import Key, Tally, encode, objects
 from offdiag.errors import InputError, listing, plural
-from offdiag.inputs.classes import Classes, as_labels, merge_categories, plain_label, refuse_lookalikes
+from offdiag.inputs import suspects
+from offdiag.inputs.classes import (
+    ABSTAINED,
+    IGNORED,
+    Classes,
+    as_labels,
+    merge_categories,
+    plain_label,
+    refuse_lookalikes,
+)
 from offdiag.inputs.columns import Categories, is_missing
-from offdiag.inputs.source import Counted
-from offdiag.inputs.spellings import Label, sort_key
+from offdiag.inputs.mistyped import ForAllBatches, refuse_mistyped
+from offdiag.inputs.set_aside import SetAside
+from offdiag.inputs.source import Counted, is_side
+from offdiag.inputs.spellings import FOR_CLASSES, FOR_GROUPS, Label, refuse_spellings_of_one, sort_key
+from offdiag.typed import Typed, split_typed
 
 Missing: TypeAlias = Literal["error", "drop"]
 
@@ -26,31 +39,22 @@ FOR_SCORES = (
 )
 
 
-@dataclass(frozen=True)
-class SetAside:
-    """How many rows were left out of the counts, and why."""
-
-    missing: int = 0
-    ignored: int = 0
-    abstained: int = 0
-
-    def __add__(self, other: "SetAside") -> "SetAside":
-        return SetAside(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
-
-
 class Ledger:
     """Applies the rules about rows to a fresh tally, one step at a time."""
 
-    def __init__(self, counted: Counted, *, can_set_aside: bool = True) -> None:
-        self.counted, self.can_set_aside = counted, can_set_aside
+    def __init__(self, counted: Counted, *, can_set_aside: bool = True, keeps_ignored_classes: bool = False) -> None:
+        self.counted, self.can_set_aside, self.keeps_ignored_classes = counted, can_set_aside, keeps_ignored_classes
         self.tally, self.origin = counted.tally, counted.origin
         self.set_aside = SetAside()
         self._aside: set[Any] = set()
+        self.ignored: set[Any] = set()
+        self._absent: dict[str, list[str]] = {}
+        self._marks: dict[tuple[str, str], str] = {}
 
     def values(self, role: str, given: Any) -> list[Any]:
         """The values in a key that an option stands for; a blank or NaN stands for the missing ones."""
         values: list[Any] = []
-        for value in as_labels(given):
+        for value in split_typed(as_labels(given), self.occurs):
             value = value.item() if isinstance(value, np.generic | np.ndarray) else value
             if is_missing(value):
                 values.append(None)
@@ -60,22 +64,76 @@ class Ledger:
                 values += [value, None] if value == "" else [value]
         return values
 
-    def leave_out(self, reason: str, role: str, given: Any) -> None:
-        """Set aside the rows in which a key holds one of the `given` labels."""
-        if given is not None:
-            self._drop(reason, self._holding(role, given))
+    def occurs(self, text: str) -> bool:
+        """Whether a row holds this label or id, on any side."""
+        interpret = self.counted.interpret
+        return any((interpret(role, text) if interpret else text) in present for role, present in self._present.items())
 
-    def flag(self, reason: str, roles: Sequence[str], given: Any) -> dict[str, str]:
-        """Keep such rows, but give them their actual label and mark them in a new key; returns those keys' names."""
-        keys, flags = dict(self.tally.keys), {}
-        for role in roles if given is not None else ():
+    @cached_property
+    def _present(self) -> dict[str, set[Any]]:
+        return {role: set(key.levels.tolist()) for role, key in self.counted.tally.keys.items() if is_side(role)}
+
+    def set_aside_by(self, option: str, given: Any) -> None:
+        """Check the labels that an option sets aside, and remember those that no row holds."""
+        for value in as_labels(given):
+            if isinstance(value, Typed):
+                value.refuse_if_half_known(self.occurs)
+        texts = (value for value in split_typed(as_labels(given), self.occurs) if isinstance(value, str) and value)
+        self._absent[option] = [text for text in texts if not self.occurs(text)]
+
+    def ignore(self, given: Any) -> None:
+        """Set aside the rows with one of these actual labels."""
+        if given is None:
+            return
+        self.set_aside_by("ignore", given)
+        self._drop("ignored", self._holding("actual", given))
+        self.ignored = self._aside - {None}
+
+    def mark_ignored(self, predictions: Sequence[str]) -> None:
+        """To predict an ignored label is a miss, and makes no class of it."""
+        if self.ignored:
+            self._mark(IGNORED, predictions, list(self.ignored))
+
+    def abstain(self, given: Any, predictions: Sequence[str], *, set_aside: bool) -> None:
+        """Set aside the rows with one of these predicted labels, or else count them as wrong."""
+        if given is None:
+            return
+        self.set_aside_by("abstain", given)
+        if not set_aside:
+            return self._mark(ABSTAINED, predictions, given)
+        silent = self._holding(predictions[0], given)
+        self._drop("abstained", silent, [silent & ~self._lacking(lambda role: role not in predictions)])
+
+    def _mark(self, column: str, roles: Sequence[str], given: Any) -> None:
+        """Until the classes are settled, such a prediction is the actual label, and a new key marks its rows."""
+        keys = dict(self.tally.keys)
+        for role in roles:
             if (marked := self._holding(role, given)).any():
-                flags[role] = f"{reason}:{role}"
-                keys[flags[role]] = Key(marked.view(np.uint8), np.array([False, True]))
+                self._marks[column, role] = f"{column}:{role}"
+                keys[self._marks[column, role]] = Key(marked.view(np.uint8), np.array([False, True]))
                 keys[role] = keys[role].replaced(marked, keys["actual"])
-        if flags:
+        if len(keys) > len(self.tally.keys):
             self.tally = self.tally.merge_equal(keys)
-        return flags
+
+    def _with_marked_columns(self, roles: Sequence[str], classes: Classes) -> Classes:
+        if not self._marks:
+            return classes
+        marked = {place: self.tally.keys[name].among([True]) for place, name in self._marks.items()}
+        marked = {place: rows for place, rows in marked.items() if rows.any()}
+        classes = classes.with_outside(sorted({column for column, _ in marked}))
+        keys = {role: key for role, key in self.tally.keys.items() if role not in self._marks.values()}
+        codes = {role: keys[role].codes.astype(np.int64) for role in roles}
+        for (column, role), rows in marked.items():
+            codes[role][rows] = classes.index[column]
+        self.tally = self.tally.merge_equal(keys | {role: Key(codes[role], objects(classes.labels)) for role in roles})
+        return classes
+
+    def _lacking(self, chosen: Callable[[str], bool]) -> Array:
+        """The cells in which one of the chosen keys has a missing value."""
+        masks = (
+            key.among([None]) for role, key in self.tally.keys.items() if chosen(role) and key.levels.dtype == object
+        )
+        return reduce(np.logical_or, masks, np.zeros(len(self.tally), bool))
 
     def _holding(self, role: str, given: Any) -> Array:
         values = self.values(role, given)
@@ -90,6 +148,10 @@ class Ledger:
         self._aside.update(values)
         return self.tally.keys[role].among(values)
 
+    def refuse_totals(self, labels: Any) -> None:
+        if labels is None:
+            suspects.refuse_totals(self.tally, self.counted, "list the classes with labels= (--labels)")
+
     def settle_missing(self, missing: Missing, advice: str = "") -> None:
         if missing not in ("error", "drop"):
             raise InputError(f"missing must be 'error' or 'drop', not {missing!r}.")
@@ -98,7 +160,10 @@ class Ledger:
         if not masks:
             return
         if missing == "drop":
-            return self._drop("missing", np.any(list(masks.values()), axis=0))
+            predictions = [role for role in self.tally.keys if role.startswith("predicted")]
+            unusable = self._lacking(lambda role: role not in predictions)
+            silent = [masks.get(role, unusable) & ~unusable for role in predictions]
+            return self._drop("missing", np.any(list(masks.values()), axis=0), silent)
         role = next(iter(masks))
         fix = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
         if self.counted.interpret:
@@ -107,10 +172,24 @@ class Ledger:
 
     def settle_classes(self, roles: Sequence[str], labels: Any, positive: Any) -> Classes:
         """Check the labels of `roles`, and recode those keys into one set of classes."""
+        return self._with_marked_columns(roles, self._settle_labels(roles, labels, positive))
+
+    def refuse_mistyped(self) -> None:
+        """An accumulator does this once, for all its batches, from the origin."""
+        for option, absent in self._absent.items():
+            if typed := [text for text in absent if not isinstance(text, ForAllBatches)]:
+                present = (label for labels in self._present.values() for label in labels if label not in self._aside)
+                refuse_mistyped(option, typed, present)
+        if absent_texts := frozenset(str(text) for texts in self._absent.values() for text in texts):
+            self.origin = replace(self.origin, absent=absent_texts)
+
+    def _settle_labels(self, roles: Sequence[str], labels: Any, positive: Any) -> Classes:
         keys = {role: self.tally.keys[role] for role in roles}
         for role, key in keys.items():
             if len(key.levels) > MOST_CLASSES:
                 raise too_many_classes(self._name(role), len(key.levels))
+        if labels is None:
+            self.refuse_mistyped()
         integers = labels is None and positive is None and all(key.levels.dtype.kind == "i" for key in keys.values())
         if integers and (classes := self._settle_integers(keys)):
             return classes
@@ -118,6 +197,9 @@ class Ledger:
         if labels is None:
             declared = self._categories(roles)
             self._refuse_odd_labels(found, declared.values if declared else ())
+            suspects.refuse_odd_texts({self._name(role): found[role] for role in roles}, self.counted)
+            if not self.counted.origin.keeps_spellings and not (declared and declared.ordered):
+                refuse_spellings_of_one((label for role in roles for label in found[role]), "The labels", FOR_CLASSES)
         else:
             declared = Categories(self._declared(roles[0], labels), ordered=True)
             self._refuse_undeclared(found, declared.values)
@@ -151,8 +233,14 @@ class Ledger:
         roles = [role for role in self.tally.keys if role.startswith("by:") or role == "cluster"]
         if roles:
             self._note_emptied_groups()
+            self.refuse_spellings_of_a_group()
             others = {role: key for role, key in self.tally.keys.items() if role not in roles}
             self.tally = self.tally.with_keys(others | grouped_keys({role: self.tally.keys[role] for role in roles}))
+
+    def refuse_spellings_of_a_group(self) -> None:
+        for role, key in self.tally.keys.items():
+            if role.startswith("by:") and key.levels.dtype == object and not self.origin.keeps_spellings:
+                refuse_spellings_of_one(key.levels.tolist(), "The groups", FOR_GROUPS)
 
     def _note_emptied_groups(self) -> None:
         if self.set_aside == SetAside():
@@ -164,9 +252,11 @@ class Ledger:
             note = f"Every row was set aside in {plural(len(lost), 'group')}: {listing(lost, 5)}."
             self.origin = replace(self.origin, notes=(*self.origin.notes, note))
 
-    def _drop(self, reason: str, mask: Array) -> None:
+    def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = ()) -> None:
         if mask.any():
-            self.set_aside = replace(self.set_aside, **{reason: int(self.tally.rows[mask].sum())})
+            rows = self.tally.take(mask)
+            rows = rows.with_keys(grouped_keys(rows.keys))
+            self.set_aside += SetAside.of_rows(reason, rows, [each[mask] for each in silent])
             self.tally = self.tally.take(~mask).compact()
 
     def _name(self, role: str) -> str:
@@ -193,13 +283,13 @@ class Ledger:
     def _declared(self, role: str, labels: Any) -> tuple[Label, ...]:
         if isinstance(labels, str | set | frozenset):
             raise InputError(f"labels must list the classes in order, such as ['no', 'yes'], not {labels!r}.")
-        values = self.values(role, labels) if self.counted.interpret else as_labels(labels)
+        values = self.values(role, labels) if self.counted.interpret else split_typed(as_labels(labels), self.occurs)
         if any(map(is_missing, values)):
             raise InputError("labels holds a missing value, which cannot be a class.")
         declared = tuple(map(plain_label, values))
         if len(set(declared)) < len(declared):
             raise InputError(f"labels names a class twice: {listing(declared)}.")
-        return declared
+        return tuple(label for label in declared if self.keeps_ignored_classes or label not in self.ignored)
 
     def _way_out(self, role: str) -> str:
         if not self.can_set_aside:

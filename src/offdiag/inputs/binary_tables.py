@@ -29,11 +29,12 @@ def read_tables(data: IntoData, by: IntoColumn) -> Labelled:
             raise InputError(
                 f"There are no columns named TP, FP, FN and TN. The columns are {listing(source.columns, 30)}."
             )
-        records = source.records(MOST_TABLES + 1, whole=True)
+        chosen = list(chooser.several("by", by).values())
+        records = source.records(MOST_TABLES + 1, whole=True, used=[*found.values(), *chosen])
         if len(records) > MOST_TABLES:
             raise InputError(f"There are more than {MOST_TABLES:,} tables, which is the limit.")
         column = {name: [record[place] for record in records] for place, name in enumerate(source.columns)}
-        naming = list(chooser.several("by", by).values()) or [name for name in column if _names_rows(column[name])][:1]
+        naming = chosen or [name for name in column if _names_rows(column[name])][:1]
         origin = replace(source.origin, columns={f"by:{place}": name for place, name in enumerate(naming)})
     names: list[Any] = (
         list(zip(*(column[name] for name in naming), strict=True)) if naming else list(range(1, len(records) + 1))

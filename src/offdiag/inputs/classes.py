@@ -13,10 +13,13 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
 from offdiag.inputs.columns import Categories
+from offdiag.inputs.mistyped import refuse_mistyped
 from offdiag.inputs.spellings import Label, find_spelled, number_in, sort_key
 from offdiag.inputs.tensors import tensor_library, to_host
 
-_ABSTAINED = "(abstained)"
+ABSTAINED, IGNORED = "(abstained)", "(ignored)"
+"""The columns that hold predictions of a label which was set aside."""
+
 _LARGEST_EXACT = 2**53
 _POSITIVE_OF = {
     frozenset(pair): pair[1]
@@ -64,8 +67,8 @@ class Classes:
     chosen_positive: bool = False
     from_clusters: bool = field(default=False, kw_only=True)
     """Whether these are matched clusters, of which some may be predicted only."""
-    abstention: bool = False
-    """Whether the last label stands for "no answer"."""
+    outside: int = 0
+    """How many of the last labels are predictions that name no class. They are misses, and join no average."""
 
     @classmethod
     def of(cls, seen: Iterable[Label], declared: Categories | None = None, positive: Any = None) -> "Classes":
@@ -78,6 +81,7 @@ class Classes:
             positive = plain_label(positive)
             alike = all(isinstance(label, str) == isinstance(positive, str) for label in labels)
             if positive not in labels and len(labels) < 2 and not declared and alike:
+                refuse_mistyped("positive", [positive], labels)
                 labels.append(positive)
         if not declared and len(labels) == 1 and labels[0] in (0, 1):
             labels.append(type(labels[0])(not labels[0]))
@@ -90,10 +94,25 @@ class Classes:
             raise InputError(f"The positive class {positive!r} is not among the labels: {listing(labels)}.")
         return cls(tuple(labels), labels[labels.index(positive)], declared, chosen_positive=True)
 
-    def with_abstention(self) -> "Classes":
-        if _ABSTAINED in self.labels:
-            raise InputError(f"The label {_ABSTAINED!r} is kept for abstentions. Rename that class.")
-        return replace(self, labels=(*self.labels, _ABSTAINED), abstention=True)
+    def with_outside(self, labels: Sequence[Label]) -> "Classes":
+        """The same classes, followed by further predictions that name none of them."""
+        if taken := [label for label in labels if label in self.labels]:
+            raise InputError(f"The label {taken[0]!r} is kept for predictions that are no class. Rename that class.")
+        return replace(self, labels=(*self.labels, *labels), outside=self.outside + len(labels))
+
+    @property
+    def proper(self) -> tuple[Label, ...]:
+        """The labels that are classes."""
+        return self.labels[: len(self.labels) - self.outside]
+
+    @property
+    def others(self) -> tuple[Label, ...]:
+        """The labels that are not."""
+        return self.labels[len(self.labels) - self.outside :]
+
+    @property
+    def has_abstentions(self) -> bool:
+        return ABSTAINED in self.others
 
     @cached_property
     def index(self) -> dict[Label, int]:

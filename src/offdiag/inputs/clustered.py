@@ -9,12 +9,13 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError
-from offdiag.inputs import shapes
-from offdiag.inputs.accounting import Ledger, Missing, SetAside
+from offdiag.inputs import shapes, suspects
+from offdiag.inputs.accounting import Ledger, Missing
 from offdiag.inputs.classes import refuse_lookalikes
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.keyed import count_keyed, has_own_ids
 from offdiag.inputs.opening import IntoData, opened
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 
 CLUSTER_ROLES = ("actual", "predicted")
@@ -38,9 +39,8 @@ class Clustered(NamedTuple):
         role = f"predicted:{place}"
         kept = [name for name in self.tally.keys if "predicted:" not in name or name.endswith(role)]
         tally = self.tally.project(*kept)
-        return self._replace(
-            tally=tally.with_keys({name.replace(role, "predicted"): key for name, key in tally.keys.items()})
-        )
+        renamed = {name.replace(role, "predicted"): key for name, key in tally.keys.items()}
+        return self._replace(tally=tally.with_keys(renamed), set_aside=self.set_aside.of_model(place))
 
 
 def is_noise(tally: Tally, role: str) -> Array | None:
@@ -81,6 +81,10 @@ def read_clusterings(
             _refuse_lookalikes(ledger.tally.keys[role])
             if noise is not None and noise is not False:
                 _flag_noise(ledger, role, _USUAL_NOISE if noise is True else noise, has_own_ids(given[role]))
+        if noise is not None and not isinstance(noise, bool):
+            ledger.set_aside_by("noise", noise)
+            ledger.refuse_mistyped()
+        suspects.refuse_totals(ledger.tally, counted, "rename it")
         ledger.settle_missing(missing, _IF_NOISE)
     ledger.settle_groups()
     origin = replace(ledger.origin, made_up_ids=not all(map(has_own_ids, given.values())))

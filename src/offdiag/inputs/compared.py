@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from offdiag.counting.tally import Key, Tally, objects
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
 from offdiag.inputs import roles, shapes
 from offdiag.inputs.accounting import Ledger, Missing, in_order
@@ -64,12 +64,12 @@ def check_model_count(names: Sequence[str]) -> None:
 
 def _copies(chooser: Chooser, name: str) -> dict[str, str]:
     """In a join, each file's column of that name."""
-    return {
-        file: column
-        for file, columns in chooser.source.parts.items()
-        for column in columns
-        if roles.squash(column.removeprefix(f"{file}:")) == roles.squash(name)
-    }
+    found = {}
+    for file, columns in chooser.source.parts.items():
+        bare = {column.removeprefix(f"{file}:"): column for column in columns}
+        if roles.squash(name) in map(roles.squash, bare):
+            found[file] = bare[roles.find_named(name, list(bare), "predicted")]
+    return found
 
 
 def _first_copy(chooser: Chooser, name: IntoColumn) -> IntoColumn:
@@ -196,20 +196,13 @@ def _settle(
     ignore: Any,
     abstain: Any,
 ) -> Labelled:
-    """Every model keeps every row, so an abstention becomes a class of its own that is never right."""
+    """Every model keeps every row, so an abstention becomes a column of its own that is never right."""
     ledger = Ledger(counted)
-    ledger.leave_out("ignored", "actual", ignore)
-    flags = ledger.flag("abstained", models, abstain)
+    ledger.ignore(ignore)
+    ledger.refuse_totals(labels)
+    ledger.abstain(abstain, models, set_aside=False)
+    ledger.mark_ignored(models)
     ledger.settle_missing(missing)
     classes = ledger.settle_classes(["actual", *models], labels, positive)
     ledger.settle_groups()
-    tally = ledger.tally
-    keys = {role: key for role, key in tally.keys.items() if role not in flags.values()}
-    if flags:
-        classes = classes.with_abstention()
-        levels = objects(classes.labels)
-        keys["actual"] = Key(keys["actual"].codes, levels)
-        for role in models:
-            abstained = tally.keys[flags[role]].among([True]) if role in flags else False
-            keys[role] = Key(np.where(abstained, len(levels) - 1, keys[role].codes.astype(np.int64)), levels)
-    return Labelled(tally.merge_equal(keys), classes, ledger.set_aside, counted.origin)
+    return Labelled(ledger.tally, classes, ledger.set_aside, ledger.origin)

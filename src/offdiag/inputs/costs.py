@@ -71,10 +71,8 @@ class CostTable:
         classes = {*labels, *(row for row, _ in costs)}
         return list(dict.fromkeys(column for _, column in costs if column not in classes))
 
-    def dense(
-        self, actual: Sequence[Label], predicted: Sequence[Label], needed: Callable[[], Array] | None = None
-    ) -> Array:
-        """The costs in this order. A right decision costs 0 unless listed; any other that is `needed` must be."""
+    def listed(self, actual: Sequence[Label], predicted: Sequence[Label]) -> Array:
+        """The costs in this order, NaN where there is none. A right decision costs 0 unless listed."""
         if len(predicted) > MOST_CLASSES:
             raise InputError(f"A table of costs may have {MOST_CLASSES:,} classes, and there are {len(predicted):,}.")
         rows, columns = ({label: place for place, label in enumerate(side)} for side in (actual, predicted))
@@ -84,6 +82,13 @@ class CostTable:
         for (row, column), cost in self._named(list(rows | columns)).items():
             if row in rows and column in columns:
                 costs[rows[row], columns[column]] = cost
+        return costs
+
+    def dense(
+        self, actual: Sequence[Label], predicted: Sequence[Label], needed: Callable[[], Array] | None = None
+    ) -> Array:
+        """The costs in this order. Every one that is `needed` must be listed."""
+        costs = self.listed(actual, predicted)
         absent = np.argwhere(np.isnan(costs) & (True if needed is None else needed()))
         if len(absent):
             cells = listing(((actual[row], predicted[column]) for row, column in absent), 4)

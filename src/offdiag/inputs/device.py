@@ -121,13 +121,15 @@ def _digit(library: _Library, column: Any) -> tuple[Any, Array]:
     return library.xp.where(absent, len(distinct), codes), np.append(to_host(distinct), to_host(distinct[:1]) * np.nan)
 
 
-def _bin(library: _Library, scores: Any, bins: Binned) -> tuple[Any, Array]:
-    dtype = str(scores.dtype).removeprefix("torch.")
+def _bin(library: _Library, scores: Any, column: Binned) -> tuple[Any, Array]:
+    bins, dtype = column.bins, str(scores.dtype).removeprefix("torch.")
     edges = bins.edges.astype(dtype).astype(float) if dtype == "float16" else bins.edges
     if dtype not in ("float32", "float64"):
         scores = library.cast(scores, "float32" if "float" in dtype else "float64")
     reached = library.xp.searchsorted(library.beside(scores, edges), scores, side="right")
-    levels = bins.lower_edges(np.append(np.arange(len(bins.edges) + 1), np.nan))
+    levels = np.append(bins.levels, np.nan)
+    if bins.for_probabilities:
+        reached = library.xp.where(bins.strays(scores), len(levels) - 2, reached)
     return library.xp.where(scores != scores, len(levels) - 1, reached), levels
 
 

@@ -12,19 +12,22 @@ import narwhals as nw
 import numpy as np
 
 from offdiag.arrays import Array, sum_by
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
 from offdiag.inputs import shapes
-from offdiag.inputs.accounting import Missing, SetAside
+from offdiag.inputs.accounting import Missing
 from offdiag.inputs.classes import as_labels
 from offdiag.inputs.columns import is_missing, read_numbers
 from offdiag.inputs.engines import EngineSource, collected, is_text
 from offdiag.inputs.opening import opened
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.inputs.spellings import number_in
 
 _PARTS = ("cells", "true", "predicted")
-# Offsets of the parts' noise items, of the rows that lack a value, and of those with noise of another type.
-_LOOSE, _MISSING, _MISTYPED = 3, 6, 9
+# Offsets of the parts' noise items, and of the rows that lack a value, have noise of another type, or lack only
+# the prediction.
+_LOOSE, _MISSING, _MISTYPED, _UNANSWERED = 3, 6, 9, 12
 
 
 def read_sizes(
@@ -44,11 +47,11 @@ def read_sizes(
     keys = {name: source.key(column) for name, column in (sides | blocks).items()}
     cells = source.frame.select(**keys).group_by(*keys).agg(size=nw.len()).with_columns(nw.col("size").cast(nw.Int64))
     loose = {role: _is_noise(role, source.schema[name], noise) for role, name in sides.items()}
-    lacking = _any(
-        [*(nw.col(role).is_null() & ~loose[role] for role in sides), *(nw.col(name).is_null() for name in blocks)]
-    )
+    blank = {role: nw.col(role).is_null() & ~loose[role] for role in sides}
+    lacking = _any([blank["actual"], *(nw.col(name).is_null() for name in blocks)])
     mistyped = _any([_holds(role, source.schema[name], _lookalikes(noise)) for role, name in sides.items()])
-    fault = nw.when(mistyped).then(_MISTYPED).otherwise(nw.when(lacking).then(_MISSING).otherwise(0))
+    fault = nw.when(lacking).then(_MISSING).otherwise(blank["predicted"].cast(nw.Int64) * _UNANSWERED)
+    fault = nw.when(mistyped).then(_MISTYPED).otherwise(fault)
     cells = cells.with_columns(fault=fault, loose_actual=loose["actual"], loose_predicted=loose["predicted"])
 
     def histogram(frame: Any, part: int, is_loose: nw.Expr) -> Any:
@@ -67,7 +70,8 @@ def read_sizes(
             f"noise holds {listing(as_labels(noise))}, and some ids differ from that only in being text or a number. "
             "Convert them to one type."
         )
-    dropped = int((size * times)[kind == _MISSING].sum())
+    left_out = np.array([(size * times)[kind == fault].sum() for fault in (_MISSING, _UNANSWERED)])
+    dropped = int(left_out.sum())
     if dropped and missing != "drop":
         raise InputError(
             f"An id is missing in {plural(dropped, 'row')}. Fill those in, leave them out with missing='drop', "
@@ -79,7 +83,8 @@ def read_sizes(
         sizes, places = np.unique(np.append(size[kind == place], 1), return_inverse=True)
         occurrences = sum_by(places, np.append(times[kind == place], alone), len(sizes))
         histograms[name] = sizes[occurrences > 0], occurrences[occurrences > 0]
-    return histograms, SetAside(missing=dropped), Origin(columns=dict(chooser.chosen))
+    set_aside = SetAside.of_rows("missing", Tally({}, left_out), [np.array([False, True])]) if dropped else SetAside()
+    return histograms, set_aside, Origin(columns=dict(chooser.chosen))
 
 
 def _any(conditions: Sequence[nw.Expr]) -> nw.Expr:

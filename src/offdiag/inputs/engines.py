@@ -9,11 +9,10 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from offdiag.arrays import Array
 from offdiag.counting.tally import Tally, objects
 from offdiag.errors import InputError
 from offdiag.inputs.amounts import COUNT_RULE, SCORE_RULE, WEIGHT_RULE, bad_amounts, check_weight_scale
-from offdiag.inputs.bins import Binned
+from offdiag.inputs.bins import Binned, Bins
 from offdiag.inputs.columns import Categories, read_column, read_numbers
 from offdiag.inputs.reduced import Reducing
 from offdiag.inputs.source import Counted, Largest, Origin, Verbatim
@@ -48,7 +47,7 @@ class EngineSource(Reducing):
             self._inner = {name: f"c{place}" for place, name in enumerate(self.columns)}
             self.frame = nw.from_native(native.toDF(*self._inner.values()))
 
-    def records(self, most: int | None, *, whole: bool = False) -> list[list[Any]]:
+    def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
         if not whole:  # a sample would cost a job; the schema says as much about each column
             return [[0 if dtype.is_numeric() else "" for dtype in self.schema.values()]]
         return [list(row) for row in (self.frame.head(most) if most else self.frame).collect().iter_rows()]
@@ -58,7 +57,7 @@ class EngineSource(Reducing):
         if isinstance(column, Largest):
             return self._largest([self.number(name) for name in column.scores.values()])
         if isinstance(column, Binned):
-            return self._bin(column.scores, column.edges)
+            return self._bin(column.scores, column.bins)
         name = column.name if isinstance(column, Verbatim) else column
         dtype, values = self.schema[name], nw.col(self._inner[name])
         if isinstance(column, Verbatim) and not is_text(dtype):
@@ -99,8 +98,9 @@ class EngineSource(Reducing):
             raise InputError(f"Column {name!r} must hold numbers, not {self.schema[name]}.")
         return nw.col(self._inner[name]).cast(nw.Float64).fill_nan(None)
 
-    def _bin(self, name: str, edges: Array) -> nw.Expr:
+    def _bin(self, name: str, given: Bins) -> nw.Expr:
         """How many edges a score has reached, in its own precision."""
+        edges = given.edges
         score, bins, narrow = self.number(name), len(edges) - 1, self.schema[name] == nw.Float32
 
         def reaches(edge: nw.Expr) -> nw.Expr:
@@ -110,7 +110,10 @@ class EngineSource(Reducing):
             # The product can round across an edge, so the guess is checked against the edges themselves.
             guess = (score.clip(-1.0, 2.0) * bins).floor()
             reached = guess + reaches((guess + 1) / bins) + reaches(guess / bins)
-            return nw.when(~score.is_null()).then(reached.clip(0.0, bins + 1.0))
+            reached = reached.clip(0.0, bins + 1.0)
+            if given.for_probabilities:
+                reached = nw.when(given.strays(score)).then(bins + 2.0).otherwise(reached)
+            return nw.when(~score.is_null()).then(reached)
         if len(edges) > _MOST_UNEVEN_EDGES:
             raise InputError(f"In an engine, bins= is a number of bins, or at most {_MOST_UNEVEN_EDGES} edges.")
         return nw.when(~score.is_null()).then(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,9 +17,12 @@ from offdiag.inputs.columns import is_missing, read_column, read_numbers
 
 _QUOTED_OR_BARE = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s][^,]*)""", re.DOTALL)
 _DELIMITERS = "|;,"
+_OTHER_MARKS = " \t\n/+&"
+_OF_R = re.compile(r"(?:c|list)\((.*)\)|(?:character|integer|numeric)\(0\)", re.DOTALL)
 _WRAPPED = re.compile(r"(?:frozenset|set|(?:np\.)?array|tensor)\((|[\[{].*[\]}])(?:, *\w+=[^=]*)?\)", re.DOTALL)
 _NUMPY_SCALAR = re.compile(r"""\bnp\.\w+\(('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^()]*)\)""")
 _SPACED_VALUES = re.compile(r"(?:\s*(?:-?[\d.]+|True|False)(?=\s|$))*\s*")
+_BARE_MISSING = ("nan", "NaN", "None", "NULL", "NA", "<NA>")
 _MARKS = {"0": 0, "1": 1, "-1": -1, "0.": 0, "1.": 1, "0.0": 0, "1.0": 1, "False": 0, "True": 1}
 
 
@@ -64,7 +68,7 @@ def _as_rows(values: Any, role: str) -> list[Any]:
 def _as_lists(sides: dict[str, list[Any]], delimiter: str | None) -> dict[str, list[Any]]:
     """Each row as a collection of labels, or None where it is missing."""
     untidy = {role: rows for role, rows in sides.items() if not set(map(type, rows)) <= {list, tuple, set, frozenset}}
-    texts = [row for rows in untidy.values() for row in rows if isinstance(row, str)]
+    texts = list({row for rows in untidy.values() for row in rows if isinstance(row, str)})
     delimiter = delimiter or find_delimiter(texts, " and ".join(untidy))
     return sides | {role: [_labels_of(row, role, delimiter) for row in rows] for role, rows in untidy.items()}
 
@@ -176,7 +180,7 @@ def is_bracketed(text: str) -> bool:
     """Whether it is one list as a program writes it, unlike `(a)|(b)`."""
     ends = text[:1] + text[-1:]
     if ends not in ("[]", "{}", "()"):
-        return bool(_WRAPPED.fullmatch(text))
+        return bool(_WRAPPED.fullmatch(text) or _OF_R.fullmatch(text))
     return text.find(ends[1]) == len(text) - 1 or "'" in text or '"' in text or "np." in text or text[1] == text[0]
 
 
@@ -189,16 +193,33 @@ def find_delimiter(texts: Sequence[str], subject: str) -> str | None:
         )
     if not used and any(re.fullmatch(r"\d+( +\d+)+", text) for text in plain):
         return " "
+    if not used:
+        _refuse_other_marks(set(plain), subject)
     return next(iter(used), None)
 
 
+def _refuse_other_marks(texts: set[str], subject: str) -> None:
+    """`haze primary` is one label or two. It may well be two if one of them also stands in another cell."""
+    for mark in _OTHER_MARKS:
+        if joined := sorted(text for text in texts if mark in text.strip()):
+            parts = {text: set(filter(None, map(str.strip, text.split(mark)))) for text in texts}
+            uses = Counter(part for found in parts.values() for part in found)
+            if doubtful := next((text for text in joined if any(uses[part] > 1 for part in parts[text])), None):
+                raise InputError(
+                    f"In {subject}, {doubtful!r} may be one label or several. If several, pass --delimiter {mark!r} "
+                    "(delimiter= in Python); if one, pass a delimiter that no label holds, such as '|'."
+                )
+
+
 def split(text: str, delimiter: str | None) -> list[Any]:
-    """The labels in a list as JSON, Python or DuckDB write it, or between delimiters."""
+    """The labels in a list as JSON, Python, R or DuckDB write it, or between delimiters."""
     text = text.strip()
     if not is_bracketed(text):
         return [label for part in (text.split(delimiter) if delimiter else [text]) if (label := part.strip())]
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1] or "[]"
+    elif of_r := _OF_R.fullmatch(text):
+        text = f"[{of_r[1] or ''}]"
     try:
         found = json.loads(text)
     except (ValueError, RecursionError):
@@ -206,7 +227,8 @@ def split(text: str, delimiter: str | None) -> list[Any]:
         if _SPACED_VALUES.fullmatch(inner):  # as NumPy prints an array
             return inner.split()
         parts = _QUOTED_OR_BARE.findall(inner)
-        return [bare.strip() or re.sub(r"\\(.)", r"\1", single or double) for single, double, bare in parts]
+        labels = [bare.strip() or re.sub(r"\\(.)", r"\1", single or double) for single, double, bare in parts]
+        return [None if part[2].strip() in _BARE_MISSING else label for part, label in zip(parts, labels, strict=True)]
     if isinstance(found, dict) and found:
         raise InputError(f"{text[:60]!r} is an object, and each item needs a list of labels.")
-    return list(found)
+    return [None if label != label else label for label in found]

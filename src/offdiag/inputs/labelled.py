@@ -10,11 +10,12 @@ from offdiag.arrays import run_starts
 from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError
 from offdiag.inputs import shapes
-from offdiag.inputs.accounting import Ledger, Missing, SetAside, in_order
+from offdiag.inputs.accounting import Ledger, Missing, in_order
 from offdiag.inputs.classes import Classes
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.opening import IntoData, is_file, opened
 from offdiag.inputs.score_columns import find_scores
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Counted, Origin, Verbatim
 
 CLASS_ROLES = ("actual", "predicted")
@@ -86,8 +87,10 @@ def settle(
             counted, tally=counted.tally.with_keys({**counted.tally.keys, "examples": Key(shown.codes, texts)})
         )
     ledger = Ledger(counted)
-    ledger.leave_out("ignored", "actual", ignore)
-    ledger.leave_out("abstained", "predicted", abstain)
+    ledger.ignore(ignore)
+    ledger.refuse_totals(labels)
+    ledger.abstain(abstain, ["predicted"], set_aside=True)
+    ledger.mark_ignored(["predicted"])
     ledger.settle_missing(missing)
     classes = ledger.settle_classes(CLASS_ROLES, labels, positive)
     ledger.settle_groups()

@@ -8,11 +8,13 @@ from typing import Any
 from offdiag.errors import InputError, listing
 from offdiag.inputs.classes import plain_label
 from offdiag.inputs.columns import is_missing
+from offdiag.inputs.mistyped import near_label
 from offdiag.inputs.opening import IntoData, is_file, opened
 from offdiag.inputs.roles import squash
 from offdiag.inputs.shapes import UNNAMED
 from offdiag.inputs.spellings import Label, Vocabulary, meaning
 
+_MOST_COMPARED = 1_000_000
 _TARGETS = {"parent", "parentid", "family", "superclass", "supercategory", "group", "coarse", "to", "new"}
 
 
@@ -38,6 +40,13 @@ def read_mapping(
         raise InputError(
             f"None of the mapping's keys ({listing(found, 4)}) is among the labels ({listing(labels, 4)})."
         )
+    unmapped = [label for label in labels if label not in found]
+    for key in found.keys() - {*labels, *found.values()} if len(unmapped) * len(found) < _MOST_COMPARED else ():
+        if near := near_label(key, unmapped):
+            raise InputError(
+                f"The mapping names {key!r}, which is no class, and leaves out {near!r}. "
+                f"Correct it, or also map {near!r} to itself."
+            )
     return found, paths
 
 

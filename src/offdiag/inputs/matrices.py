@@ -13,7 +13,7 @@ from offdiag.inputs.amounts import checked_counts, checked_weights
 from offdiag.inputs.classes import as_labels
 from offdiag.inputs.columns import Categories, library_of, read_column, read_numbers
 from offdiag.inputs.labelled import Labelled, settle
-from offdiag.inputs.matrix_edges import Cells, cells_of_grid, orientation
+from offdiag.inputs.matrix_edges import Cells, cells_of_grid, orientation, refuse_shares
 from offdiag.inputs.matrix_tables import read_matrix_table
 from offdiag.inputs.opening import is_file, opened
 from offdiag.inputs.source import Counted, Origin
@@ -25,27 +25,28 @@ def read_matrix(
     if rows not in (None, "actual", "predicted"):
         raise InputError(f"rows must be 'actual' or 'predicted', not {rows!r}.")
     labels = None if labels is None else list(labels)
-    origin, vocabulary = Origin(), None
+    origin, vocabulary, known = Origin(), None, [*(labels or ()), *as_labels(ignore), *as_labels(abstain)]
     if is_file(counts) or library_of(counts) in ("polars", "pyarrow"):
         with opened(counts) as chooser:
-            cells, rows, vocabulary = read_matrix_table(chooser.source, rows)
+            cells, rows, vocabulary = read_matrix_table(chooser.source, rows, known)
             origin = replace(chooser.source.origin, notes=(f"The file's rows were read as the {rows} classes.",))
     elif library_of(counts) == "pandas" and counts.ndim == 2 and not (labels and _has_default_axes(counts)):
         rows = orientation(rows, None, counts.index.name, counts.columns.name)
-        cells = cells_of_grid(counts.index.tolist(), counts.columns.tolist(), read_numbers(counts, "counts"))
+        edges = counts.index.tolist(), counts.columns.tolist()
+        is_titled = counts.index.name is not None or counts.columns.name is not None
+        cells = cells_of_grid(*edges, read_numbers(counts, "counts"), known, is_titled=is_titled)
     elif isinstance(counts, Mapping):
         cells = _from_mapping(counts)
     else:
         cells = _from_array(counts, labels)
+    refuse_shares(cells)
     roles = ("predicted", "actual") if rows == "predicted" else ("actual", "predicted")
     counted = _counted(cells, roles, origin)
     if vocabulary:
         counted = replace(counted, interpret=lambda _, text: vocabulary.label(text))
-    if labels is not None and (aside := [*as_labels(ignore), *as_labels(abstain)]):
+    if labels is not None and abstain is not None:
         ledger = Ledger(counted)
-        labels = [
-            label for label in labels if ledger.values("actual", [label])[0] not in ledger.values("actual", aside)
-        ]
+        labels = [label for label in ledger.values("actual", labels) if label not in ledger.values("actual", abstain)]
     return settle(counted, labels, positive, "error", ignore, abstain)
 
 

@@ -1,17 +1,16 @@
 """A finished matrix as a table: its first column and its header hold the classes."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from offdiag.arrays import Array
 from offdiag.errors import InputError
 from offdiag.inputs.matrix_edges import Cells, cells_of_grid, orientation
 from offdiag.inputs.numbers import parse_counts
 from offdiag.inputs.roles import usual_role
-from offdiag.inputs.shapes import UNNAMED, is_margin, without_axis
+from offdiag.inputs.shapes import UNNAMED, without_axis
 from offdiag.inputs.source import Source
 from offdiag.inputs.spellings import Vocabulary, meaning, number_in
+from offdiag.typed import split_typed
 
 MOST_CLASSES_IN_A_FILE = 5_000
 
@@ -21,7 +20,7 @@ class _Column(NamedTuple):
     cells: list[Any]
 
 
-def read_matrix_table(source: Source, rows: str | None) -> tuple[Cells, str, Vocabulary]:
+def read_matrix_table(source: Source, rows: str | None, labels: Sequence[Any]) -> tuple[Cells, str, Vocabulary]:
     """The cells, what the rows are, and how the labels are spelled."""
     edge, body, titled = _split(_columns(source))
     row_texts, column_texts, stated = _edges(list(map(str, edge.cells)), [column.name for column in body])
@@ -34,10 +33,8 @@ def read_matrix_table(source: Source, rows: str | None) -> tuple[Cells, str, Voc
         blank=0,
     ).reshape(-1, height)
     row_labels, column_labels = (list(map(vocabulary.label, texts)) for texts in (row_texts, column_texts))
-    cells = cells_of_grid(row_labels, column_labels, grid.T)
-    if source.spellings != "keep":
-        _refuse_unnamed_margin(grid.T, row_labels, column_labels)
-        _refuse_shares(cells)
+    declared = set(map(vocabulary.label, split_typed(labels, {*row_texts, *column_texts}.__contains__)))
+    cells = cells_of_grid(row_labels, column_labels, grid.T, declared, is_titled=not UNNAMED.fullmatch(edge.name))
     title = {cell.strip() for cell in source.title} - {"", edge.name}
     return cells, orientation(rows, stated or titled, edge.name, title.pop() if len(title) == 1 else None), vocabulary
 
@@ -84,34 +81,3 @@ def _edges(row_texts: list[str], column_texts: list[str]) -> tuple[list[str], li
     if row_axis == column_axis or (not named_both and set(map(meaning, rows)).isdisjoint(map(meaning, columns))):
         return row_texts, column_texts, None
     return rows, columns, row_axis or ("actual" if column_axis == "predicted" else "predicted")
-
-
-def _refuse_unnamed_margin(grid: Array, row_labels: list[Any], column_labels: list[Any]) -> None:
-    """A last line that adds up the others, under a name such as Gesamt or support."""
-    edges = {"row": (grid, row_labels, column_labels), "column": (grid.T, column_labels, row_labels)}
-    sums = {
-        edge: len(lines) > 2 and lines[-1].any() and np.allclose(lines[:-1].sum(axis=0), lines[-1], 1e-12, 0)
-        for edge, (lines, _, _) in edges.items()
-    }
-    for edge, (_, labels, across) in edges.items():
-        last = labels[-1]
-        if sums[edge] and isinstance(last, str) and not is_margin(last) and (all(sums.values()) or last not in across):
-            raise InputError(
-                f"The {edge} {last!r} adds up the others. If it is a margin, call it Total; "
-                "if it is a class, pass --spellings keep."
-            )
-
-
-def _refuse_shares(cells: Cells) -> None:
-    """Dividing each row or column by its own total loses the classes' sizes, on which most metrics depend."""
-    _, _, rows, columns, counts = cells
-    if counts.dtype.kind != "f" or not np.isfinite(counts).all() or not (counts % 1).any():
-        return
-    for edge, lines in (("row", rows), ("column", columns)):
-        totals = np.bincount(lines, counts)
-        totals = totals[totals != 0]
-        if len(totals) > 1 and any(np.allclose(totals, whole, rtol=0.021) for whole in (1, 100)):
-            raise InputError(
-                f"Each {edge} of the matrix adds up to 1 or to 100, so it holds shares and not counts. "
-                "Save the counts; to treat the classes as equally large, pass --spellings keep."
-            )

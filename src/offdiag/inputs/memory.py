@@ -12,8 +12,9 @@ from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError
 from offdiag.inputs.amounts import checked_counts, checked_scores, checked_weights
 from offdiag.inputs.bins import Binned
+from offdiag.inputs.class_axis import refuse_class_axis
 from offdiag.inputs.columns import Column, IntoColumn, is_missing, library_of, read_columns, read_numbers
-from offdiag.inputs.source import Counted, Largest, Loaded, Origin
+from offdiag.inputs.source import Counted, Largest, Loaded, Origin, is_side
 from offdiag.inputs.spellings import Spellings
 from offdiag.inputs.tensors import is_on_device
 
@@ -51,7 +52,7 @@ class MemorySource:
     def columns(self) -> Sequence[str]:
         return list(self._names)
 
-    def records(self, most: int | None, *, whole: bool = False) -> list[list[Any]]:
+    def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
         columns = []
         for name in self._names:
             values = self.column(name)
@@ -89,8 +90,13 @@ class MemorySource:
             tensors, scores = ({role: self.column(c) for role, c in side.items()} for side in (keys, numbers))
             counter = DeviceCounter(alignment.where)
             if numbers:
-                return counter.load(tensors, scores, self.column(weights))
-            return Loaded(counter.count(tensors, (), self.column(weights)), {}, {}, None, None, str)
+                loaded = counter.load(tensors, scores, self.column(weights))
+            else:
+                loaded = Loaded(counter.count(tensors, (), self.column(weights)), {}, {}, None, None, str)
+            if len(alignment.shape) > 1:
+                tally = loaded.counted.tally
+                refuse_class_axis([tensors[r] if _holds_bits(tally.keys[r]) else None for r in keys if is_side(r)])
+            return loaded
         given = {role: self.column(column) for role, column in keys.items() if not isinstance(column, Largest)}
         columns = dict(zip(given, read_columns(given), strict=True))
         for role, values in given.items():
@@ -106,6 +112,11 @@ class MemorySource:
         read = {role: self._scores(column, role, alignment) for role, column in numbers.items()}
         per_row = {role: column.key for role, column in columns.items()}
         tally = Tally.count(per_row, counts, None if numbers else weights)
+        if len(alignment.shape) > 1 and (sides := [role for role in keys if is_side(role)]):
+            refuse_class_axis(
+                [_as_bits(columns[role]) if _holds_bits(tally.keys[role]) else None for role in sides],
+                have_named_columns=any(len(getattr(given.get(role), "columns", ())) > 1 for role in sides),
+            )
         categories = {role: column.categories for role, column in columns.items() if column.categories}
         counted = Counted(tally, partial(_locate, columns, alignment), categories, None, self.origin)
         return Loaded(
@@ -136,6 +147,14 @@ class MemorySource:
             role = f"the scores of {label!r}"
             scores.append(checked_scores(self.numbers(column, role, alignment), role, alignment.where))
         return Column(Key(np.argmax(scores, axis=0), objects(largest.scores)), alignment.shape)
+
+
+def _holds_bits(key: Key) -> bool:
+    return len(key.levels) <= 2 and all(level in (0, 1) for level in key.levels.tolist())
+
+
+def _as_bits(column: Column) -> Array:
+    return (column.key.codes if column.key.levels is None else column.key.among([1])).reshape(column.shape)
 
 
 class Alignment:

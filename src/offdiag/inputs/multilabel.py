@@ -10,16 +10,18 @@ from offdiag.arrays import Array
 from offdiag.counting.label_sets import SetTally
 from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError, listing, plural
-from offdiag.inputs import shapes
-from offdiag.inputs.accounting import Ledger, Missing, SetAside, grouped_keys
+from offdiag.inputs import shapes, suspects
+from offdiag.inputs.accounting import Ledger, Missing, grouped_keys
 from offdiag.inputs.classes import Classes
 from offdiag.inputs.columns import IntoColumn
 from offdiag.inputs.label_sets import Side, find_delimiter, is_bracketed, read_sides, split
 from offdiag.inputs.labelled import CLASS_ROLES
 from offdiag.inputs.memory import Alignment, MemorySource
 from offdiag.inputs.opening import Chooser, IntoData, opened
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Counted, Origin, Verbatim
 from offdiag.inputs.spellings import Vocabulary, tidy
+from offdiag.typed import split_typed
 
 
 class LabelledSets(NamedTuple):
@@ -71,13 +73,15 @@ def _tallied(items: _Items, ledger: Ledger, labels: Iterable[Any] | None) -> Lab
     tally = ledger.tally
     cell_of = np.full(items.sides[0].size, -1)  # -1 for an item that was set aside
     cell_of[tally.keys["item"].levels[tally.keys["item"].codes]] = np.arange(len(tally))
-    labels = None if labels is None else list(labels)
+    if labels is not None:
+        labels = split_typed(labels, lambda text: any(side.labels.among([text]).any() for side in items.sides))
     sides = [_named(side, other, labels) for side, other in (items.sides, items.sides[::-1])]
     if len(tally) < len(cell_of):
         sides = [_only(side, cell_of[side.items] >= 0) for side in sides]
     classes = _settle_labels(items, sides, labels)
     actual, predicted = ((cell_of[side.items], _positions(side.labels, classes)) for side in sides)
     amounts = [amount for amount in (tally.rows, tally.weights, tally.squares) if amount is not None]
+    ledger.refuse_spellings_of_a_group()
     group = grouped_keys({role: key for role, key in tally.keys.items() if role.startswith("by:")}).get("group")
     counted = SetTally.count(actual, predicted, len(classes.labels), amounts)
     return LabelledSets(counted, classes, ledger.set_aside, items.counted.origin, group)
@@ -107,6 +111,7 @@ def _from_file(
     chooser: Chooser, given: dict[str, Any], others: dict[str, Any], weights: Any, counts: Any, delimiter: str | None
 ) -> _Items:
     counted = chooser.count({role: Verbatim(name) for role, name in given.items()} | others, (), weights, counts)
+    suspects.refuse_totals(counted.tally, counted, "write it as a list in brackets")
     counted = _blanks_as_empty(counted)
     tally = counted.tally
     texts = {role: tally.keys[role].levels.tolist() for role in given}
@@ -134,16 +139,19 @@ def _listed(text: str | None, delimiter: str | None) -> list[str | None] | None:
 def _blanks_as_empty(counted: Counted) -> Counted:
     """Between delimiters, no labels are written as nothing. Beside lists in brackets, a blank is missing."""
     keys = {role: counted.tally.keys[role] for role in CLASS_ROLES}
-    blanks = sum(int(counted.tally.rows[key.among([None])].sum()) for key in keys.values())
-    if not blanks or any(text and is_bracketed(text.strip()) for key in keys.values() for text in key.levels):
+    blanks = sum(int(counted.tally.rows[key.among([""])].sum()) for key in keys.values())
+    if not blanks:
         return counted
-    filled = {role: Key(key.codes, objects(text or "" for text in key.levels)) for role, key in keys.items()}
+    if any(text and is_bracketed(text.strip()) for key in keys.values() for text in key.levels):
+        absent = {role: Key(key.codes, objects(text or None for text in key.levels)) for role, key in keys.items()}
+        locate = counted.locate
+        return replace(
+            counted,
+            tally=counted.tally.with_keys({**counted.tally.keys, **absent}),
+            locate=lambda role, wanted: locate(role, [*wanted, ""] if None in wanted else wanted),
+        )
     note = f"{plural(blanks, 'blank cell was', 'blank cells were')} read as no labels."
-    return replace(
-        counted,
-        tally=counted.tally.with_keys({**counted.tally.keys, **filled}),
-        origin=replace(counted.origin, notes=(*counted.origin.notes, note)),
-    )
+    return replace(counted, origin=replace(counted.origin, notes=(*counted.origin.notes, note)))
 
 
 def _only(side: Side, entries: Array) -> Side:
@@ -177,8 +185,10 @@ def _settle_labels(items: _Items, sides: list[Side], labels: list[Any] | None) -
     both = Tally.merge(list(map(_label_tally, sides, CLASS_ROLES)))
     vocabulary = items.vocabulary
     interpret = (lambda _, text: vocabulary.label(text)) if vocabulary else None
+    origin = Origin(keeps_spellings=items.counted.origin.keeps_spellings)
     ledger = Ledger(
-        Counted(both, lambda _, wanted: _first_with(sides, wanted, items), interpret=interpret), can_set_aside=False
+        Counted(both, lambda _, wanted: _first_with(sides, wanted, items), interpret=interpret, origin=origin),
+        can_set_aside=False,
     )
     declared = next(iter(columns), None) if labels is None else labels
     classes = ledger.settle_classes(["actual"], declared, None)

@@ -62,5 +62,7 @@ def _read_pairs(names: IntoData) -> tuple[list[tuple[Any, Any]], tuple[Path, ...
         key = key or next(column for column in columns if column != name)
         name = name or next(column for column in columns if column != key)
         places = [list(source.columns).index(column) for column in (key, name)]
-        pairs = [(record[places[0]], record[places[1]]) for record in source.records(None, whole=True)]
+        pairs = [
+            (record[places[0]], record[places[1]]) for record in source.records(None, whole=True, used=(key, name))
+        ]
         return headerless + pairs, source.origin.paths

@@ -85,13 +85,34 @@ class Chooser:
         if not self.has_table or given is None:
             return given
         if isinstance(given, int | str) and not isinstance(given, bool):
-            self.chosen[role] = roles.find_named(str(given), self.source.columns, role)
+            column = roles.find_named(str(given), self.source.columns, role)
+            self._refuse_two_roles(role, column)
+            self.chosen[role] = column
             return self.chosen[role]
         if not isinstance(self.source, MemorySource):
             raise InputError(
                 f"With a file or an engine as data=, {role.partition(':')[0]} must be the name of one of its columns."
             )
         return given
+
+    def _refuse_two_roles(self, role: str, column: str) -> None:
+        for other, taken in self.chosen.items():
+            if taken == column and other != role and roles.exclude_each_other(role, other):
+                raise InputError(
+                    f"Column {column!r} is named for both {roles.option(other)} and {roles.option(role)}, and can be "
+                    f"only one of them. {self._how_to_pair(column)}"
+                )
+
+    def _how_to_pair(self, column: str = "label") -> str:
+        paths = self.source.origin.paths
+        if len(paths) < 2:
+            return f"The columns are {listing(self.source.columns, 30)}."
+        first, second = list(self.source.parts)[:2] or roles.stems([path.name for path in paths])[:2]
+        bare = column.rpartition(":")[2]
+        return (
+            "If one file holds the truth and another the predictions, pair their rows with --id COLUMN (id= in "
+            f"Python), and name each column with its file, as in --actual {first}:{bare} --predicted {second}:{bare}."
+        )
 
     def usual(self, role: str, given: IntoColumn) -> IntoColumn:
         """What was given, or else the unused column with a usual name for the role, if there is one."""
@@ -105,6 +126,12 @@ class Chooser:
         """`usual` for several roles, each of which must be filled."""
         found = {role: self.usual(role, column) for role, column in given.items()}
         if absent := [role.partition(":")[0] for role, column in found.items() if column is None]:
+            if len(self.source.origin.paths) > 1 and not self.source.parts and "actual" in self.chosen:
+                raise InputError(
+                    "The files' rows are read one after the other, and no column has a usual name for the predicted "
+                    f"labels. The columns are {listing(self.source.columns, 30)}; choose with "
+                    f"{roles.option('predicted')}. {self._how_to_pair(self.chosen['actual'])}"
+                )
             raise roles.not_found(absent, self.source.columns)
         return found
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from offdiag.errors import InputError, listing
 from offdiag.inputs.spellings import tidy
@@ -40,10 +41,24 @@ def option(role: str) -> str:
     return f"--{flag} ({role}= in Python)"
 
 
+def exclude_each_other(role: str, other: str) -> bool:
+    """Whether one column in both roles is sure to be a mistake. Results by the actual class, for one, are not."""
+    pair = {role.partition(":")[0], other.partition(":")[0]}
+    return pair == {"weights", "counts"} or pair <= {"actual", "predicted", "score", "scores", "model", "counts"}
+
+
+def stems(names: Sequence[str]) -> list[str]:
+    """What stands for each file before the name of a column that several have."""
+    short = [Path(name).name.partition(".")[0] for name in names]
+    return short if len(set(short)) == len(short) else list(names)
+
+
 def find_named(name: str, columns: Sequence[str], role: str) -> str:
     """The column called `name`; failing that, the only one that differs from it in case or punctuation."""
     for form in (str, tidy, squash):
         matches = [column for column in columns if form(column) == form(name)]
+        if form is squash and f"{name}_1" in columns:  # DuckDB's name for the second of `label` and `Label`
+            matches.append(f"{name}_1")
         if len(matches) == 1:
             return matches[0]
         if matches:

@@ -27,7 +27,7 @@ def find_scores(chooser: Chooser, actual: IntoColumn, scores: Any, ignore: Any) 
     if not chooser.has_table:
         raise InputError("Without data=, scores must be a dict from each class to its scores.")
     ledger = Ledger(chooser.source.count({"actual": actual}, ["actual"]))
-    ledger.leave_out("ignored", "actual", ignore)
+    ledger.ignore(ignore)
     labels = [label for label in ledger.tally.keys["actual"].levels.tolist() if label is not None]
     columns = _holding_numbers(chooser) if scores is None else _listed(chooser, scores)
     matches = _by_affix(columns, labels)

@@ -10,14 +10,15 @@ from offdiag.arrays import Array
 from offdiag.counting.tally import Key, Tally, objects
 from offdiag.errors import InputError, listing, plural
 from offdiag.inputs import roles, shapes
-from offdiag.inputs.accounting import Ledger, Missing, SetAside, grouped_keys
-from offdiag.inputs.bins import Binned
+from offdiag.inputs.accounting import Ledger, Missing, grouped_keys
+from offdiag.inputs.bins import Binned, Bins
 from offdiag.inputs.classes import Classes, as_labels, plain_label
 from offdiag.inputs.columns import Categories, IntoColumn, read_column, read_numbers
 from offdiag.inputs.labelled import Labelled
 from offdiag.inputs.memory import MemorySource
 from offdiag.inputs.opening import Chooser, IntoData, opened
 from offdiag.inputs.score_columns import find_scores
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Loaded, Origin
 from offdiag.inputs.spellings import Label, find_spelled
 
@@ -39,6 +40,14 @@ class ScoredRows:
     """The class of each value of "actual"."""
     set_aside: SetAside
     origin: Origin
+    ignored: tuple[Label, ...] = ()
+    """The classes that have a column of scores, but whose items were set aside."""
+
+    def amounts(self) -> Tally:
+        """A cell for each row, with its group and subject."""
+        rows = np.ones(len(self.keys["actual"].codes), np.int64) if self.counts is None else self.counts
+        keys = {role: key for role, key in self.keys.items() if role != "actual"}
+        return Tally(keys, rows) if self.weights is None else Tally(keys, rows, self.mass, self.squares)
 
     def is_of(self, label: Label) -> Array:
         return self.keys["actual"].among(value for value, found in self.spellings.items() if found == label)
@@ -99,7 +108,7 @@ def at_threshold(rows: ScoredRows, threshold: float) -> Labelled:
 def noting_threshold(labelled: Labelled, threshold: float) -> Labelled:
     note = f"Predicted positive means a score of {str(float(threshold)).removesuffix('.0')} or more."
     return labelled._replace(
-        origin=replace(labelled.origin, notes=(*labelled.origin.notes, note), threshold=float(threshold))
+        origin=replace(labelled.origin, notes=(*labelled.origin.notes, note), threshold=float(threshold), totals=())
     )
 
 
@@ -143,7 +152,9 @@ def read_per_class(
     with opened(data, actual, id=id) as chooser:
         actual = _actual(chooser, actual)
         by_class = _columns_by_class(chooser, actual, scores, labels, options.get("ignore"))
-        rows = _read(chooser, actual, list(by_class.values()), labels=labels or list(by_class), **options)
+        rows = _read(
+            chooser, actual, list(by_class.values()), labels=labels or list(by_class), per_class=True, **options
+        )
     scored = [find_spelled(plain_label(label), rows.classes.labels) for label in by_class]
     if set(scored) != set(rows.classes.labels):
         raise InputError(f"There are scores for {listing(scored)}, but the labels are {listing(rows.classes.labels)}.")
@@ -221,30 +232,45 @@ def _read(
     positive: Any = None,
     missing: Missing = "error",
     ignore: Any = None,
-    edges: Array | None = None,
+    bins: Bins | None = None,
+    per_class: bool = False,
 ) -> ScoredRows:
     weights, times = chooser.named("weights", weights), chooser.named("counts", counts)
     keys = {"actual": actual, **chooser.several("by", by)}
     if cluster is not None:
         keys["cluster"] = chooser.named("cluster", cluster)
     numbers = {f"score:{place}" if len(scores) > 1 else "scores": column for place, column in enumerate(scores)}
-    wanted = {role: column if edges is None else Binned(column, edges) for role, column in numbers.items()}
+    wanted = {role: column if bins is None else Binned(column, bins) for role, column in numbers.items()}
     loaded = chooser.source.load(keys, wanted, weights, times)
     counted = chooser.credited(loaded.counted, keys)
     if chooser.has_table and counts is None:
         shapes.refuse_unused_counts(chooser)
-    ledger = Ledger(counted)
-    ledger.leave_out("ignored", "actual", ignore)
+    ledger = Ledger(counted, keeps_ignored_classes=per_class)
+    ledger.ignore(ignore)
+    ledger.refuse_totals(labels)
     ledger.settle_missing(missing)
     kept = _kept_rows(loaded, ledger)
     present = ledger.tally.keys["actual"].levels.tolist()
-    set_aside, kept = _without_nan(loaded, numbers, kept, missing, ledger.set_aside)
+    _refuse_infinity(loaded, numbers, kept, bins)
+    unscored = _unscored(loaded, numbers, kept, missing)
     classes = ledger.settle_classes(["actual"], labels, positive)
+    ledger.refuse_spellings_of_a_group()
     spellings = {level: classes.labels[classes.index[plain_label(level)]] for level in present}
-    values = list(loaded.numbers.values())
-    rows = ScoredRows(loaded.keys, values, loaded.weights, loaded.counts, classes, spellings, set_aside, counted.origin)
+    values, ignored = list(loaded.numbers.values()), tuple(label for label in classes.labels if label in ledger.ignored)
+    rows = ScoredRows(
+        loaded.keys, values, loaded.weights, loaded.counts, classes, spellings, ledger.set_aside, ledger.origin, ignored
+    )
+    if unscored:
+        lacking = np.any(unscored, axis=0)
+        dropped = _grouped(rows.take(lacking)).amounts()
+        silent = SetAside.of_rows("missing", dropped, [mask[lacking] for mask in unscored])
+        rows, kept = replace(rows, set_aside=rows.set_aside + silent), ~lacking if kept is None else kept & ~lacking
     rows = rows if kept is None else rows.take(kept)
     _refuse_huge_integers(rows.scores)
+    return _grouped(rows)
+
+
+def _grouped(rows: ScoredRows) -> ScoredRows:
     others = grouped_keys({role: key.compact() for role, key in rows.keys.items() if role != "actual"})
     return replace(rows, keys={"actual": rows.keys["actual"], **others})
 
@@ -263,24 +289,40 @@ def _refuse_huge_integers(scores: Sequence[Array]) -> None:
             raise InputError("Whole-number scores beyond 2^53 cannot be told apart as floats. Subtract their minimum.")
 
 
-def _without_nan(
-    loaded: Loaded, columns: Mapping[str, IntoColumn], kept: Array | None, missing: Missing, set_aside: SetAside
-) -> tuple[SetAside, Array | None]:
-    for role, values in loaded.numbers.items():
-        if values.dtype.kind != "f" or values.max(initial=0) < np.inf:
-            continue
-        subject = f"Column {columns[role]!r}" if isinstance(columns[role], str) else role.replace(":", " ")
-        kept = np.ones(len(values), bool) if kept is None else kept
-        if (values[kept] == np.inf).any():
+def _subject(role: str, column: IntoColumn) -> str:
+    return f"Column {column!r}" if isinstance(column, str) else role.replace(":", " ")
+
+
+def _unusual(loaded: Loaded) -> dict[str, Array]:
+    """The columns of scores that hold NaN or plus infinity."""
+    numbers = loaded.numbers.items()
+    return {role: values for role, values in numbers if values.dtype.kind == "f" and not values.max(initial=0) < np.inf}
+
+
+def _refuse_infinity(loaded: Loaded, columns: Mapping[str, IntoColumn], kept: Array | None, bins: Bins | None) -> None:
+    for role, values in _unusual(loaded).items():
+        if ((values if kept is None else values[kept]) == np.inf).any():
+            subject = _subject(role, columns[role])
+            if bins and bins.for_probabilities:
+                raise InputError(
+                    f"{subject} has values outside 0 to 1, which a number of bins does not cover. Leave out bins= "
+                    "(--bins), or list edges that span the scores, as in bins=np.linspace(-10, 10, 1001)."
+                )
             raise InputError(
                 f"{subject} holds infinity, above which no threshold lies. Replace it with a large number."
             )
-        absent = np.isnan(values) & kept
+
+
+def _unscored(loaded: Loaded, columns: Mapping[str, IntoColumn], kept: Array | None, missing: Missing) -> list[Array]:
+    """For each column, the kept rows that lack a score; nothing if there are none."""
+    if not _unusual(loaded):
+        return []
+    masks = {role: (values != values) & (True if kept is None else kept) for role, values in loaded.numbers.items()}
+    for role, absent in masks.items():
         count = int(absent.sum() if loaded.counts is None else loaded.counts[absent].sum())
         if count and missing != "drop":
             raise InputError(
-                f"{subject} is NaN or missing in {plural(count, 'row')}, first at {loaded.locate_nan(role)}. "
-                "Fill those in, or leave them out with missing='drop' (--missing drop)."
+                f"{_subject(role, columns[role])} is NaN or missing in {plural(count, 'row')}, first at "
+                f"{loaded.locate_nan(role)}. Fill those in, or leave them out with missing='drop' (--missing drop)."
             )
-        set_aside, kept = set_aside + SetAside(missing=count), kept & ~absent
-    return set_aside, kept
+    return list(masks.values()) if any(mask.any() for mask in masks.values()) else []

@@ -11,11 +11,11 @@ from offdiag.inputs.accounting import FOR_SCORES
 from offdiag.inputs.roles import squash, usual_role
 from offdiag.inputs.source import Source
 from offdiag.inputs.spellings import is_whole, meaning, number_in
+from offdiag.inputs.suspects import is_margin
 
 if TYPE_CHECKING:
     from offdiag.inputs.opening import Chooser
 
-MARGINS = {"total", "totals", "all", "sum", "grandtotal", "rowtotal", "columntotal", "coltotal"}
 UNNAMED = re.compile(r"column \d+|Unnamed: \d+(_level_\d+)?|\.\.\.\d+|__index_level_\d+__")
 
 _CELL_NAMES = {
@@ -60,10 +60,6 @@ def without_axis(labels: Sequence[Any]) -> tuple[str | None, list[Any]]:
     return axes.pop(), [match[2] if (match := matches.get(label)) else label for label in labels]
 
 
-def is_margin(label: object) -> bool:
-    return isinstance(label, str) and squash(label) in MARGINS
-
-
 def looks_like_matrix(source: Source) -> bool:
     """Whether the first column holds the other columns' names, once each, beside numbers."""
     columns = source.columns
@@ -103,7 +99,7 @@ def refuse_other_shapes(source: Source) -> None:
 def refuse_scores_as_labels(source: Source, columns: Sequence[Any]) -> None:
     """From the first rows, so that a file of scores is not counted in full only to be refused."""
     named = [column for column in columns if isinstance(column, str)]
-    records = source.records(100) if named and source.spellings != "keep" else []
+    records = source.records(100) if named and source.format else []
     for column in named:
         cells = {record[source.columns.index(column)] for record in records}
         fractions = [cell for cell in cells if cell and (number := number_in(cell)) and not is_whole(number)]

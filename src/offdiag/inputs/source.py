@@ -9,6 +9,12 @@ from offdiag.arrays import Array
 from offdiag.counting.tally import Key, Tally
 from offdiag.inputs.columns import Categories, IntoColumn
 from offdiag.inputs.spellings import Spellings
+from offdiag.writing import Stamp
+
+
+def is_side(role: str) -> bool:
+    """Whether a role holds the truth or a prediction, as opposed to a group, a subject or an amount."""
+    return role.startswith(("actual", "predicted"))
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,12 @@ class Origin:
     """If the predictions were made from scores."""
     made_up_ids: bool = field(default=False, kw_only=True)
     """Whether clusters were given by their members, so that their ids mean nothing in other data."""
+    keeps_spellings: bool = field(default=False, kw_only=True)
+    """Whether `a` and `A` were said to be different labels."""
+    absent: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """The labels that an option named, and that no row held."""
+    totals: tuple[Stamp, ...] = field(default=(), kw_only=True)
+    """The saved counts that these add up, and so may replace."""
     examples: Mapping[tuple[Any, Any], Sequence[str]] = field(default_factory=dict)
     """For an (actual, predicted) cell, a few of its rows, if a column was named for that."""
 
@@ -52,6 +64,8 @@ class Counted:
     interpret: Callable[[str, Any], Any] | None = None
     """For a source of text: the value, in a key, of a label that was typed in an option."""
     origin: Origin = Origin()
+    has_quotes: bool = False
+    """Whether a stray quote could have made one value of several rows."""
 
 
 @dataclass(frozen=True)
@@ -100,5 +114,8 @@ class Source(Protocol):
     ) -> Loaded:
         """Every row of some columns; the key "actual" holds classes."""
 
-    def records(self, most: int | None, *, whole: bool = False) -> list[list[Any]]:
-        """The first rows, with None for an empty cell. With `whole`, they are the data and not a sample of it."""
+    def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
+        """The first rows, with None for an empty cell.
+
+        With `whole`, they are the data and not a sample of it, so the `used` columns, or all, must be sound.
+        """

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 from offdiag.errors import InputError, listing
@@ -18,8 +19,12 @@ _LEADING_ZERO = re.compile(r"0[0-9]")
 _TRUTH = {"false": 0, "true": 1}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _INVISIBLE = "\ufeff\u200b"
+_FEW_TEXTS = 1000
 
 _SETTLE = "If they are the same, pass --spellings merge; if they differ, --spellings keep (spellings= of od.File)."
+
+FOR_CLASSES = "If they are the same, write them one way; if they differ, list the classes with labels= (--labels)."
+FOR_GROUPS = "If they are the same, write them one way; if they differ, give them names that differ in more."
 
 
 def tidy(text: str) -> str:
@@ -50,6 +55,26 @@ def meaning(label: object) -> object:
     return _TRUTH.get(text, text) if number is None else number
 
 
+def refuse_spellings_of_one(values: Iterable[object], subject: str, fix: str) -> None:
+    """`Yes` beside `yes` would count as two labels, and every such row as a mistake."""
+    texts = frozenset(value for value in values if isinstance(value, str))
+    if forms := (_spellings_of_one if len(texts) > _FEW_TEXTS else _remembered_spellings)(texts):
+        raise InputError(f"{subject} hold {listing(forms)}, which may be one or several. {fix}")
+
+
+def _spellings_of_one(texts: frozenset[str]) -> list[str]:
+    meanings = list(map(meaning, texts))
+    if len(set(meanings)) == len(texts):
+        return []
+    alike: dict[object, list[str]] = {}
+    for text, meant in sorted(zip(texts, meanings, strict=True), key=lambda pair: pair[0]):
+        alike.setdefault(meant, []).append(text)
+    return next(forms for forms in alike.values() if len(forms) > 1)
+
+
+_remembered_spellings = lru_cache(64)(_spellings_of_one)  # batches bring the same few labels again and again
+
+
 def sort_key(label: object) -> tuple[Any, ...]:
     """Numbers as numbers, also when they are text; then other text."""
     if isinstance(label, tuple):
@@ -68,17 +93,6 @@ def find_spelled(text: object, labels: Iterable[Any]) -> Any:
     wanted = meaning(text)
     matches = [label for label in labels if meaning(label) == wanted]
     return matches[0] if len(matches) == 1 else text
-
-
-class MissingWords:
-    """The texts that mean a missing value. One that is a number, such as -999, does so however it is spelled."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        self.words = {"", *map(tidy, words)}
-        self.numbers = {number for number in map(number_in, self.words) if number is not None}
-
-    def __contains__(self, text: str) -> bool:
-        return text in self.words or (bool(self.numbers) and number_in(text) in self.numbers)
 
 
 class Vocabulary:
@@ -137,6 +151,14 @@ def _are_one_whole_number(forms: Sequence[str]) -> bool:
         return False
     zeros = {len(form.replace(",", ".").partition(".")[2]) for form in forms} - {0}
     return len(zeros) < 2 and 3 not in zeros
+
+
+def read_groups(column: str, texts: Sequence[str | None], spellings: Spellings | None) -> list[Any]:
+    """Groups are named like labels, so `North` beside `north` has to be settled too."""
+    ids = read_ids(column, texts, spellings)
+    if spellings is None:
+        refuse_spellings_of_one(ids, f"The groups in column {column!r}", _SETTLE)
+    return ids
 
 
 def read_ids(column: str, texts: Sequence[str | None], spellings: Spellings | None) -> list[Any]:

@@ -1,6 +1,6 @@
 """The one step from a formula to a value: the class it is for, averaging, and what is undefined."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Binary, Matrix
 
 _ROUNDING = 1e-6
+_HUGE = 1e300  # stands for an infinite worst value, which would pass for an undefined one
 
 
 def on_binary(metric: Metric, counts: Binary) -> Result:
@@ -21,15 +22,17 @@ def on_binary(metric: Metric, counts: Binary) -> Result:
 
 def evaluate(request: Request, matrix: Matrix, position: int | None) -> Result:
     """The request on a matrix, or on a batch of them; `position` is the class that it is for, if any."""
-    metric, answers = request.metric, slice(-1 if matrix.abstention else None)
+    metric, answers = request.metric, slice(matrix.choices)
     result: Result
     if metric.by_class:
         result = _by_class(request, matrix, position)
     elif position is not None:
         result = on_binary(metric, matrix.classes.at(position))
+        if request.forfeits:
+            result = _forfeited(request, result, _spoiled(metric, matrix.classes.at(position)))
     elif request.average == "micro":
         result = on_binary(metric, matrix.classes.at(answers).pooled())
-        if isinstance(result, Proportion) and not _pools_each_item_once(metric, matrix.class_count - matrix.abstention):
+        if isinstance(result, Proportion) and not _pools_each_item_once(metric, matrix.choices):
             result = values_of(result)
     elif request.average == "samples":
         raise InputError(
@@ -37,14 +40,61 @@ def evaluate(request: Request, matrix: Matrix, position: int | None) -> Result:
         )
     elif request.average:
         weights = matrix.actual if request.average == "weighted" else None
-        result = Mean(values_of(on_binary(metric, matrix.classes)), weights)
+        return mean_over(request, matrix.classes.at(answers), None if weights is None else weights[..., answers])
     else:
         result = metric.result(matrix)
-    if isinstance(result, Mean) and matrix.abstention and position is None:
+        if request.forfeits and not isinstance(result, Mean):
+            result = _forfeited(request, result, np.count_nonzero(matrix.actual, axis=-1) > 1)
+    if isinstance(result, Mean) and matrix.outside and position is None:
         result = Mean(result.values[..., answers], None if result.weights is None else result.weights[..., answers])
-    if isinstance(result, Mean) and request.undefined is not None:
-        return Mean(np.where(np.isfinite(result.values), result.values, request.undefined), result.weights)
-    return result
+    return substituted(request, result) if isinstance(result, Mean) else result
+
+
+def mean_over(request: Request, counts: Binary, weights: Array | None) -> Mean:
+    """The metric of each class or item along the last axis. A model never gains by making one undefined."""
+    metric = request.metric
+    values = values_of(on_binary(metric, counts))
+    if request.undefined is not None:
+        return substituted(request, Mean(values, weights))
+    undefined = np.isnan(values)
+    if metric.worst is None or not undefined.any() or not (forfeited := undefined & _spoiled(metric, counts)).any():
+        return Mean(values, weights)
+    return Mean(np.where(forfeited, metric.worst, values), weights, forfeited)
+
+
+def substituted(request: Request, mean: Mean) -> Mean:
+    if request.undefined is None:
+        return mean
+    return Mean(np.where(np.isfinite(mean.values), mean.values, request.undefined), mean.weights)
+
+
+def _spoiled(metric: Metric, counts: Binary) -> Array:
+    """Where a class occurs, but is never found or never ruled out, and a fair model would have a value."""
+    positives, negatives = counts.tp + counts.fn, counts.tn + counts.fp
+    failed = (positives > 0) & ((counts.tp == 0) | ((counts.tn == 0) & (negatives > 0)))
+    if not failed.any():
+        return np.asarray(failed)
+    fair = Binary(0.75 * positives, 0.25 * negatives, 0.25 * positives, 0.75 * negatives, counts.size_per_count)
+    return np.asarray(failed & ~np.isnan(values_of(on_binary(metric, fair))))
+
+
+def _forfeited(request: Request, result: Result, spoiled: Array) -> Result:
+    values, worst = values_of(result), request.metric.worst
+    lost = np.isnan(values) & spoiled
+    return np.where(lost, np.clip(worst, -_HUGE, _HUGE), values) if worst is not None and lost.any() else result
+
+
+def explain_mean(mean: Mean, called: Callable[[Array], str]) -> str | None:
+    """What an average leaves out, and what it counts as the worst; `called` names those that a mask picks."""
+    counted = np.ones(len(mean.values), bool) if mean.weights is None else mean.weights > 0
+    forfeited = counted & (False if mean.forfeited is None else mean.forfeited)
+    left_out, reasons = counted & ~np.isfinite(mean.values) & ~forfeited, []
+    if forfeited.any():
+        worst = f"{mean.values[forfeited][0]:g}".replace("inf", "infinity")
+        reasons.append(f"counts {called(forfeited)} as {worst}, since the predictions leave it undefined there")
+    if left_out.any():
+        reasons.append(f"leaves out {called(left_out)}, where it is undefined")
+    return ", and ".join(reasons) or None
 
 
 def _by_class(request: Request, matrix: Matrix, position: int | None) -> Result:
@@ -92,16 +142,16 @@ def explain(request: Request, matrix: Matrix, position: int | None, labels: Sequ
     if not matrix.n:
         return "there are no items"
     if isinstance(result, Mean):
-        left_out = ~np.isfinite(result.values) & (True if result.weights is None else result.weights > 0)
-        if not left_out.any():
-            return None
+
+        def called(mask: Array) -> str:
+            listed = listing((labels[i] for i in np.flatnonzero(mask).tolist()), 5)
+            return f"{'class' if mask.sum() == 1 else 'classes'} {listed}"
+
         if position is not None:
-            return matrix.classes.at(position).degeneracy()
-        if np.isnan(values_of(result)):
+            return None if np.isfinite(result.values).all() else matrix.classes.at(position).degeneracy()
+        if np.isnan(values_of(result)) and result.forfeited is None:
             return "it is undefined for every class"
-        noun = "class" if left_out.sum() == 1 else "classes"
-        listed = listing((labels[i] for i in np.flatnonzero(left_out).tolist()), 5)
-        return f"leaves out {noun} {listed}, where it is undefined"
+        return explain_mean(result, called)
     if not np.isnan(values_of(result)):
         return None
     if isinstance(result, Proportion):

@@ -35,6 +35,8 @@ class Mean:
 
     values: Array
     weights: Array | None = None
+    forfeited: Array | None = None
+    """Where the predictions made a value undefined, so that the worst one stands in."""
 
 
 Result: TypeAlias = Array | Proportion | Mean
@@ -70,6 +72,14 @@ class Metric:
         return self.label or self.name.replace("_", " ")
 
     @property
+    def worst(self) -> float | None:
+        """The bound that is furthest from the best value; None if the metric only describes."""
+        low, high = self.bounds
+        if self.best is None:
+            return None
+        return high if self.best == low else low if self.best == high or self.best - low >= high - self.best else high
+
+    @property
     def doc(self) -> str:
         return inspect.cleandoc(self.formula.__doc__ or "")
 
@@ -80,7 +90,7 @@ class Metric:
     @cached_property
     def _annotated(self) -> list[str]:
         return re.findall(
-            r"\b(?:Matrix|Pairs|Partitions|Curve|Ranks|LabelSets|Lineage)\b", str(self._signature[0].annotation)
+            r"\b(?:Matrix|Answers|Pairs|Partitions|Curve|Ranks|LabelSets|Lineage)\b", str(self._signature[0].annotation)
         ) or ["Binary"]
 
     @property
@@ -140,6 +150,8 @@ def _values_of(result: Result) -> Array:
         values = np.divide(result.part, result.whole)
     elif isinstance(result, Mean):
         values = _mean_of_defined(result.values, result.weights)
+        if result.forfeited is not None:  # an infinite worst value leaves no mean
+            values = np.where((result.forfeited & np.isinf(result.values)).any(axis=-1), np.nan, values)
     if isinstance(values, float) or (type(values) is np.ndarray and not values.ndim):
         return np.array(values if math.isfinite(values) else math.nan, float)
     return np.where(np.isfinite(values), values, np.nan)

@@ -25,6 +25,8 @@ class Request:
     average: Average | None = None
     undefined: float | None = None
     label_is_typed: bool = False
+    forfeits: bool = False
+    """Whether a single value that the predictions made undefined counts as the worst, as it does in an average."""
 
     @classmethod
     def of(

@@ -91,8 +91,13 @@ class Matrix:
     """Each class's place on an ordered scale, if there is one. Formulas use `positions`."""
     size_per_count: float = 1.0
     """Effective sample size over total weight: 1 without weights."""
-    abstention: bool = False
-    """Whether the last class is "no answer", which no average includes."""
+    outside: int = 0
+    """How many of the last columns hold predictions that name no class, and so join no average."""
+
+    @property
+    def choices(self) -> int:
+        """How many classes there are to choose from."""
+        return self.class_count - self.outside
 
     @cached_property
     def counts(self) -> Array:
@@ -164,8 +169,11 @@ class Matrix:
     @property
     def positions(self) -> Array:
         """Each class's place on the ordered scale, not necessarily ascending."""
-        if self.abstention:
-            raise InputError("This metric depends on the order of the classes, and an abstention has no place in it.")
+        if self.outside:
+            raise InputError(
+                "This metric depends on the order of the classes, in which an abstention or an ignored label has "
+                "no place. To set such predictions aside in one matrix, name them with abstain= (--abstain)."
+            )
         if self.grades is None:
             raise InputError(
                 "This metric depends on the order of the classes, and these labels have none. "
@@ -191,6 +199,10 @@ class Matrix:
             "every prediction is the same": self.predicted,
         }
         return " and ".join(text for text, totals in margins.items() if np.count_nonzero(totals) == 1) or None
+
+
+class Answers(Matrix):
+    """A matrix in which an item is right if the model answered, whatever it said."""
 
 
 def _sum_of_others(values: Array) -> Array:

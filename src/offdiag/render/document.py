@@ -31,6 +31,12 @@ class Table:
         return replace(self, header=header, rows=rows, align="".join(self.align[i] for i in kept))
 
 
+class Caution(str):
+    """A sentence without which the numbers could mislead. It reaches the reader in every format."""
+
+    __slots__ = ()
+
+
 Block: TypeAlias = str | Table
 PageBlock: TypeAlias = "Block | Figure | Slider"
 Maker: TypeAlias = Callable[["View"], "Figure"]

@@ -13,6 +13,7 @@ from offdiag.reports.words import paragraphs
 _APPLIES_TO = {
     "Binary": "one class against the rest, or an average over classes",
     "Matrix": "a whole confusion matrix; also one class against the rest, or an average of those",
+    "Answers": "any result, as a whole or by group",
     "Pairs": "two clusterings, through their pair counts",
     "Partitions": "two clusterings",
     "Curve": "one score over all its thresholds; with a score for each class, one class or an average",

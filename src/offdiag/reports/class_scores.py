@@ -31,7 +31,7 @@ def class_scores_report(
     require: str | Iterable[str],
     confidence: Confidence | None,
 ) -> Report:
-    requirements, rows = requirements_in(require, scopes=subject.scopes), subject.rows
+    requirements, rows = requirements_in(require, scopes=subject.scopes, set_aside=subject.left_out), subject.rows
     labels, origin = rows.classes.labels, rows.origin
     tops = [f"top_k_accuracy(k={k})" for k in (1, 2 if len(labels) <= 5 else 5) if k < len(labels)]
     of_positive = [f"roc_auc[{rows.classes.positive}]"] if rows.classes.chosen_positive else []

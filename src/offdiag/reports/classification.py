@@ -13,11 +13,13 @@ from offdiag.inference.costs import cost_of
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.gates import requirements_in
 from offdiag.inference.hierarchy import Tree
+from offdiag.inputs.classes import IGNORED
 from offdiag.inputs.costs import CostTable
+from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import IntoMetric, Request, requests_in
 from offdiag.render import text
-from offdiag.render.document import Block, Document, Maker, Section, findings
+from offdiag.render.document import Block, Caution, Document, Maker, Section, findings
 from offdiag.reports import figures, words
 from offdiag.reports.class_table import class_section
 from offdiag.reports.costs import CostFindings
@@ -32,6 +34,7 @@ _WITH_POSITIVE = "accuracy,error_rate,recall,precision,specificity,false_positiv
 _WITHOUT_POSITIVE = "accuracy,balanced_accuracy,macro_precision,macro_f1,weighted_f1,mcc,kappa"
 _PER_CLASS = "recall,precision,f1"
 _CONFUSIONS_SHOWN = 5
+_COVERAGE = Request(coverage)
 
 
 def classification_report(
@@ -43,7 +46,7 @@ def classification_report(
     costs: CostTable | None = None,
     tree: Tree | None = None,
 ) -> Report:
-    requirements = requirements_in(require, scopes=subject.scopes)
+    requirements = requirements_in(require, scopes=subject.scopes, set_aside=subject.left_out)
     asked = None if metrics is None else requests_in(metrics)
     if tree:
         requirements = [
@@ -97,9 +100,8 @@ class _Findings:
     def title(self) -> str:
         subject = self.subject
         size = words.items(subject.tally)
-        return (
-            f"Confusion matrix{words.of_origin(subject.origin)}: {size}, {plural(len(self.labels), 'class', 'classes')}"
-        )
+        classes = plural(len(subject.classes.proper), "class", "classes")
+        return f"Confusion matrix{words.of_origin(subject.origin)}: {size}, {classes}"
 
     def sections(self) -> list[Section]:
         about = self.subject, self.names, self.title()
@@ -142,10 +144,10 @@ class _Findings:
     def _context(self) -> list[Block]:
         subject = self.subject
         lines = words.provenance(subject.origin, subject.set_aside, subject.rows)
-        if abstained := subject.set_aside.abstained:
-            lines.append(
-                f"Coverage is {decimal(subject.rows / (subject.rows + abstained))}; metrics are for that share."
-            )
+        if subject.set_aside.has_unanswered:
+            lines.append(f"Coverage is {decimal(subject.score(_COVERAGE))}; metrics are for that share.")
+        if IGNORED in subject.classes.others:
+            lines.append(f"To predict an ignored label is a miss; those are under {IGNORED}, which is no class.")
         if "cluster" in subject.tally.keys:
             lines.append(f"Intervals go by subject, of which there are {len(subject.tally.keys['cluster'].levels):,}.")
         if self.positive is not None:
@@ -167,7 +169,7 @@ class _Findings:
     def _metrics(self) -> list[Block]:
         sides, glosses = {}, {}
         for request, estimate in zip(self.requests, self.estimates, strict=True):
-            position = self.subject.target(request).position
+            position = None if request.metric.takes == "Answers" else self.subject.target(request).position
             if position is not None:
                 name = self.called[self.labels[position]]
                 other = self.called[self.labels[1 - position]] if len(self.labels) == 2 else f"not {name}"
@@ -190,7 +192,8 @@ class _Findings:
     def _classes(self) -> Section:
         first, *others = self.class_requests
         columns = [*self.subject.per_class([first], self.confidence), *self.subject.per_class(others, None)]
-        names, sizes = list(self.called.values()), self.subject.matrix.actual
+        count = len(self.subject.classes.proper)
+        names, sizes = list(self.called.values())[:count], self.subject.matrix.actual[:count]
         return class_section("class", names, sizes, self.class_requests, columns, self.confidence)
 
     def _summary(self) -> list[Block]:
@@ -246,12 +249,12 @@ class _Findings:
         only_predicted = [self.labels[i] for i in np.flatnonzero((matrix.actual == 0) & (matrix.predicted > 0))]
         if not (matrix.actual * matrix.predicted).any():
             return [
-                "No label occurs on both sides. If the two name the classes differently, use one naming; "
-                "if the predictions are clusters, use offdiag clusters (od.ContingencyTable)."
+                Caution(
+                    "No label occurs on both sides. If the two name the classes differently, use one naming; "
+                    "if the predictions are clusters, use offdiag clusters (od.ContingencyTable)."
+                )
             ]
-        only_predicted = [
-            label for label in only_predicted if not self.subject.classes.abstention or label != self.labels[-1]
-        ]
+        only_predicted = [label for label in only_predicted if label not in self.subject.classes.others]
         if self.subject.classes.from_clusters:
             return []
         return [words.only_predicted(self.called[label] for label in only_predicted)] if only_predicted else []
@@ -267,13 +270,14 @@ class _Findings:
             **words.source_data(subject.origin, subject.set_aside, self.confidence),
             "n": subject.n,
             "rows": subject.rows,
+            **({"coverage": subject.score(_COVERAGE)} if subject.set_aside.has_unanswered else {}),
             "labels": self.labels,
             "positive": self.positive,
             "baseline": {"label": majority, "accuracy": baseline},
             "metrics": words.estimates_data((request.name for request in self.requests), self.estimates),
             "classes": [
                 self._class_data(label, four, names, estimates)
-                for label, four, *estimates in zip(self.labels, counts, *per_class, strict=True)
+                for label, four, *estimates in zip(self.labels, counts, *per_class, strict=False)
             ],
             "top_confusions": [cell._asdict() for cell in subject.top_confusions(10)],
             "cells": [

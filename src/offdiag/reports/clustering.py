@@ -15,7 +15,7 @@ from offdiag.inference.gates import requirements_in
 from offdiag.inputs.clustered import CLUSTER_ROLES, is_noise
 from offdiag.metrics.clusterings.observed import Observed
 from offdiag.metrics.request import IntoMetric, Request, requests_in
-from offdiag.render.document import Block, Document, Section, Table, findings
+from offdiag.render.document import Block, Caution, Document, Section, Table, findings
 from offdiag.reports import figures, words
 from offdiag.reports.culprits import culprit_data, culprit_sections
 from offdiag.reports.groups import GroupFindings, check_all
@@ -46,7 +46,7 @@ def clustering_report(
     require: str | Iterable[str],
     confidence: Confidence | None,
 ) -> Report:
-    requirements = requirements_in(require, scopes=subject.scopes)
+    requirements = requirements_in(require, scopes=subject.scopes, set_aside=subject.left_out)
     left_out = _left_out(subject) if metrics is None else {}
     requests = [r for r in requests_in(_DEFAULT if metrics is None else metrics) if r.name not in left_out]
     estimates, baselines = subject.estimates(requests, confidence), baselines_of(subject, requests)
@@ -173,8 +173,10 @@ def outdone(who: str, request: Request, lead: Estimate, baselines: dict[str, lis
         return []
     sign = 1 if best == request.metric.bounds[1] else -1
     return [
-        f'The trivial "{baseline_title(kind)}" beats {who} on {request.title}, '
-        f"{score_text(found[0].value)} against {score_text(lead.value)}."
+        Caution(
+            f'The trivial "{baseline_title(kind)}" beats {who} on {request.title}, '
+            f"{score_text(found[0].value)} against {score_text(lead.value)}."
+        )
         for kind, found in baselines.items()
         if sign * (found[0].value - lead.value) > 1e-9
     ]
@@ -194,15 +196,13 @@ def context(subject: Clustering, *, noise: bool = True) -> list[Block]:
     ]
     if counts and noise:
         lines.append(f"Noise items are each alone: {joined(counts)}.")
-    if noise:
-        lines += noise_hints([subject])
-    return [" ".join(lines)] if lines else []
+    return [*([" ".join(lines)] if lines else ()), *(noise_hints([subject]) if noise else ())]
 
 
 def noise_hints(subjects: Sequence[Clustering]) -> list[str]:
     """Ids that usually mean "in no cluster", where they were not declared so."""
     sides = [(subject, role) for subject in subjects for role in CLUSTER_ROLES]
-    return [hint for ids, hint in _NOISE_HINTS.items() if any(_is_a_cluster(ids, *side) for side in sides)]
+    return [Caution(hint) for ids, hint in _NOISE_HINTS.items() if any(_is_a_cluster(ids, *side) for side in sides)]
 
 
 def _is_a_cluster(ids: Sequence[object], subject: Clustering, role: str) -> bool:

@@ -10,7 +10,7 @@ from offdiag.errors import InputError, plural
 from offdiag.inference.comparison import Models
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.gaps import worst_first
-from offdiag.inference.gates import requirements_in
+from offdiag.inference.gates import refuse_hidden_abstentions, requirements_in
 from offdiag.metrics.request import IntoMetric, requests_in
 from offdiag.render.document import Block, Document, Maker, Section, Table
 from offdiag.reports import figures, words
@@ -35,7 +35,9 @@ def comparison_report(
     names: Mapping[Any, str],
     confidence: Confidence | None,
 ) -> Report:
-    requirements = requirements_in(require, scopes=("difference",))
+    requirements = requirements_in(require, scopes=("difference",), set_aside=subject.set_aside)
+    if subject.classes.has_abstentions and all(subject.overlooks_abstentions(r.request) for r in requirements):
+        refuse_hidden_abstentions(requirements)
     findings = Findings(subject, metrics, baseline, names, confidence)
     checks, first = [], baseline or 0
     for requirement in requirements:
@@ -138,23 +140,28 @@ class Findings:
         lines = words.provenance(subject.origin, subject.set_aside, subject.rows)
         if classes.positive is not None:
             lines.append(f"The positive class is {self.called[classes.positive]}.")
-        if classes.abstention:
+        if classes.has_abstentions:
             lines.append("An abstention counts as wrong, for every model; coverage is the share answered.")
         if "cluster" in subject.tally.keys:
             lines.append(
                 f"Intervals and tests go by subject, of which there are {len(subject.tally.keys['cluster'].levels):,}."
             )
-        actual = subject.each[0].matrix.actual[: len(classes.labels) - classes.abstention]
+        actual = subject.each[0].matrix.actual[: len(classes.proper)]
+        warnings: list[Block] = []
         predicted = sum(model.matrix.predicted for model in subject.each)
         if strays := [self.called[classes.labels[i]] for i, size in enumerate(actual) if not size and predicted[i]]:  # type: ignore[index]
-            lines.append(words.only_predicted(strays))
-        return [" ".join(lines)] if lines else []
+            warnings.append(words.only_predicted(strays))
+        return [" ".join(lines), *warnings] if lines else warnings
 
     def _scores(self) -> list[Block]:
         rows, notes = [], []
         for i in self.ranked:
             lead, *rest = self.estimates[i]
-            coverage = decimal(self.subject.coverage(i)) if self.subject.classes.abstention else ""
+            coverage = (
+                decimal(self.subject.coverage(i))
+                if self.subject.classes.has_abstentions or self.subject.set_aside.has_unanswered
+                else ""
+            )
             rows.append(
                 [
                     self.models[i],

@@ -26,6 +26,8 @@ class CostFindings:
         blocks: list[Block] = [
             f"The total is {amount(cost.total)}, or {decimal(cost.per_item.value)} an item{interval}."
         ]
+        if cost.per_item.reason:
+            blocks.append(f"Note on the cost: {cost.per_item.reason}.")
         rows = [
             [called[c.actual], called[c.predicted], *map(amount, c[2:]), percent(c.total / cost.total)]
             for c in cost.cells[:_CELLS_SHOWN]

@@ -34,13 +34,23 @@ def check_all(subject: Grouped, requirements: Sequence[Requirement], confidence:
         request, needed = requirement.request, (confidence or Confidence()) if requirement.end else None
         if requirement.scope == "each":
             (estimates,) = subject.per_group([request], needed)
-            names = (f" in group {shown(name)}" for name in subject.group_names)
-            checks.append(requirement.check_each(zip(names, estimates, strict=True)))
+            named = [*zip(subject.group_names, estimates, strict=True), *_never_answered(subject, request)]
+            checks.append(requirement.check_each((f" in group {shown(name)}", found) for name, found in named))
         elif requirement.scope == "gap":
-            checks.append(requirement.check(gap(subject, request, needed)))
+            found = gap(subject, replace(request, forfeits=True), needed)
+            if lost := _never_answered(subject, request):
+                found = Gap(math.nan, reason=f"no item of group {shown(lost[0][0])} was answered")
+            checks.append(requirement.check(found))
         else:
             checks.append(requirement.check(subject.estimates([request], needed)[0]))
     return checks
+
+
+def _never_answered(subject: Grouped, request: Request) -> list[tuple[Any, Estimate]]:
+    """The groups that have no rows left because the model answered none. They fail, and do not vanish."""
+    listed = {None, *subject.group_names}
+    found = Estimate(0.0) if request.metric.takes == "Answers" else Estimate(math.nan, reason="no item was answered")
+    return [(name, found) for name in subject.silent_groups() if name not in listed]
 
 
 def check_each(

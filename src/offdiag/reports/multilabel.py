@@ -28,7 +28,7 @@ def multilabel_report(
     names: Any,
     confidence: Confidence | None,
 ) -> Report:
-    requirements, read = requirements_in(require, scopes=subject.scopes), subject.read
+    requirements, read = requirements_in(require, scopes=subject.scopes, set_aside=subject.left_out), subject.read
     given, name_files = read_names(names, subject.labels)
     called, size = words.display_names(subject.labels, given), int(read.tally.rows.sum())
     asked = requests_in(_DEFAULT if metrics is None else metrics)

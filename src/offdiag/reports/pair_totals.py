@@ -41,5 +41,8 @@ def pair_totals_report(
             "metrics": words.estimates_data((request.name for request in requests), estimates),
         }
 
-    checks = [r.check(subject.estimates([r.request], None)[0]) for r in requirements_in(require, scopes=())]
+    checks = [
+        r.check(subject.estimates([r.request], None)[0])
+        for r in requirements_in(require, scopes=(), set_aside=subject.set_aside)
+    ]
     return Report(Document(f"Clusterings: {plural(subject.n, 'item')}", sections), data, checks, subject.origin.paths)

@@ -7,7 +7,7 @@ from typing import Any
 from offdiag.inference.clustering import Clustering
 from offdiag.inference.estimate import Confidence
 from offdiag.inference.gaps import worst_first
-from offdiag.inference.gates import requirements_in
+from offdiag.inference.gates import refuse_hidden_abstentions, requirements_in
 from offdiag.metrics.request import IntoMetric, requests_in
 from offdiag.render.document import Block, Document, Maker, Section, Table, findings
 from offdiag.reports import clustering, figures, words
@@ -28,6 +28,8 @@ def ranking_report(
 ) -> Report:
     first = next(iter(subjects.values()))
     requirements = requirements_in(require, scopes=first.scopes)
+    if any(subject.set_aside.has_unanswered for subject in subjects.values()):
+        refuse_hidden_abstentions(requirements)
     requests = requests_in(_DEFAULT if metrics is None else metrics)
     estimates = {name: subject.estimates(requests, confidence) for name, subject in subjects.items()}
     leads = [found[0] for found in estimates.values()]

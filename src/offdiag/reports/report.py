@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
 from offdiag.errors import InputError, listing
 from offdiag.inference.gates import Check
 from offdiag.render import data, latex, markdown, text
-from offdiag.render.atomic import write_atomically
-from offdiag.render.document import Document, Section, findings
+from offdiag.render.document import Caution, Document, Section, findings
 from offdiag.reports.pictures import Normalize, figure_of
+from offdiag.writing import refuse_overwriting, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,7 +82,17 @@ class Report:
     @cached_property
     def _data(self) -> dict[str, Any]:
         checks = {"requirements": [asdict(check) for check in self.checks]} if self.checks else {}
-        return {"version": JSON_VERSION, **self._details(), **checks}
+        details = dict(self._details())
+        cautions = [
+            block for section in self._document.sections for block in section.blocks if isinstance(block, Caution)
+        ]
+        warnings = list(dict.fromkeys(map(str, [*cautions, *details.pop("notes", ())])))
+        return {"version": JSON_VERSION, **details, **({"warnings": warnings} if warnings else {}), **checks}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What a reader of the bare numbers should know, such as that no label occurs on both sides."""
+        return tuple(self._data.get("warnings", ()))
 
     def to_dict(self) -> dict[str, Any]:
         """What the JSON holds: every class and group, also those that the text leaves out."""
@@ -146,8 +156,7 @@ class Report:
         A PNG, SVG or PDF holds one picture, which the options choose as for `plot`.
         """
         target = Path(path).expanduser()
-        if target.exists() and any(source.exists() and target.samefile(source) for source in self._inputs):
-            raise InputError(f"{target} is an input of this report, and is not overwritten. Choose another name.")
+        refuse_overwriting(target, self._inputs)
         format = format or _EXTENSIONS.get(target.suffix.lower())
         if format is None:
             raise InputError(

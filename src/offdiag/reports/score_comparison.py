@@ -12,6 +12,7 @@ from offdiag.inference.paired_scores import PairedScores
 from offdiag.metrics.request import Request
 from offdiag.render.document import Document, Maker, Section, Table
 from offdiag.reports import figures, words
+from offdiag.reports.groups import check_each
 from offdiag.reports.report import Report
 from offdiag.reports.verdicts import verdict_on
 from offdiag.reports.words import decimal, shown
@@ -104,12 +105,17 @@ def score_comparison_report(
             ],
         }
 
-    checks = [_check(subject, r, baseline or 0, confidence) for r in requirements_in(require, scopes=("difference",))]
+    checks = [
+        _check(subject, r, baseline or 0, confidence)
+        for r in requirements_in(require, scopes=("difference",), set_aside=rows.set_aside)
+    ]
     title = f"Comparison{words.of_origin(rows.origin)}: {len(names)} scores on {plural(size, 'item')}"
     return Report(Document(title, sections), data, checks, rows.origin.paths)
 
 
 def _check(subject: PairedScores, requirement: Requirement, baseline: int, confidence: Confidence) -> Check:
+    if requirement.request.metric.takes == "Answers" and requirement.scope is None:
+        return check_each(dict(zip(subject.names, subject.each, strict=True)), [requirement], confidence)[0]
     if requirement.request.name != "roc_auc":
         raise InputError(f"Scores are compared by roc_auc, and {requirement.text!r} is about something else.")
     names = list(map(shown, subject.names))

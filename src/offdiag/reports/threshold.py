@@ -14,7 +14,7 @@ from offdiag.inference.gates import Check, Requirement
 from offdiag.inference.sweep import Sweep
 from offdiag.inference.thresholds import NoThresholdError
 from offdiag.metrics.request import IntoMetric, Request, requests_in
-from offdiag.render.document import Block, Document, Maker, PageBlock, Section, Table, findings
+from offdiag.render.document import Block, Caution, Document, Maker, PageBlock, Section, Table, findings
 from offdiag.reports import figures, words
 from offdiag.reports.groups import GroupFindings, check_all
 from offdiag.reports.matrix_table import matrix_blocks, matrix_figures
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from offdiag.render.figures import Figure, View
 
 _OF_CURVE, _AT_THRESHOLD = "roc_auc,average_precision,equal_error_rate,ks", "recall,precision,false_positive_rate"
+_OF_SWEEP = ("Curve", "Answers")
 _POINTS_IN_DATA = 300
 _SCALES = {"roc_auc": ", where 0.5 is guessing and 1 ranks every positive above every negative"}
 _ALTERNATIVES = {"0.5": "0.5", "always": "always flag", "never": "never flag"}
@@ -39,10 +40,10 @@ def threshold_report(
     confidence: Confidence | None,
 ) -> Report:
     asked = [] if metrics is None else requests_in(metrics)
-    requests = [request for request in asked if request.metric.takes == "Curve"] or requests_in(_OF_CURVE)
+    requests = [request for request in asked if request.metric.takes in _OF_SWEEP] or requests_in(_OF_CURVE)
     estimates = sweep.estimates(requests, confidence)
-    gates = [requirement for requirement in requirements if requirement.request.metric.takes == "Curve"]
-    limits = [requirement for requirement in requirements if requirement.request.metric.takes != "Curve"]
+    gates = [requirement for requirement in requirements if requirement.request.metric.takes in _OF_SWEEP]
+    limits = [requirement for requirement in requirements if requirement.request.metric.takes not in _OF_SWEEP]
     checks = check_all(sweep, gates, confidence)
     sections = [Section(_ranking(sweep, requests, estimates, confidence), heading="How well the scores rank")]
     choice = None
@@ -50,10 +51,10 @@ def threshold_report(
         searched = [limit for limit in limits if not limit.scope]
         chosen = Chosen.of(sweep, goal or Request.of("f1"), searched, confidence or Confidence())
     except NoThresholdError as error:
-        sections.append(Section([str(error)], leads=True))
+        sections.append(Section([Caution(error)], leads=True))
         checks += [Check(limit.text, False, math.nan, "no threshold meets the requirements") for limit in limits]
     else:
-        choice = _ChoiceFindings(chosen, [r for r in asked if r.metric.takes != "Curve"], confidence)
+        choice = _ChoiceFindings(chosen, [r for r in asked if r.metric.takes not in _OF_SWEEP], confidence)
         sections += choice.sections(unasked=goal is None)
         checks += check_all(choice.matrix, limits, confidence)
     sections[:0] = Section(_context(sweep)), _pictures(sweep, choice.chosen if choice else None, confidence)
@@ -123,7 +124,9 @@ def _ranking(
     table, notes = metric_table(requests, estimates, confidence, {}, glosses)
     if sweep.score(Request.of("roc_auc")) < 0.5:
         notes.append(
-            "The AUC is below 0.5: high scores point to the other class. Check the positive class and the column."
+            Caution(
+                "The AUC is below 0.5: high scores point to the other class. Check the positive class and the column."
+            )
         )
     return [table, *notes]
 

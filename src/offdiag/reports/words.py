@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
@@ -12,10 +11,11 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import plural
 from offdiag.inference.estimate import Confidence, Estimate
 from offdiag.inference.gaps import Gap
-from offdiag.inputs.accounting import SetAside
+from offdiag.inputs.set_aside import SetAside
 from offdiag.inputs.source import Origin
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
+from offdiag.render.document import Caution
 
 _LONGEST_LABEL = 60
 
@@ -122,8 +122,8 @@ def items(tally: Tally) -> str:
     return f"a total of {total}" if math.isnan(tally.size_per_count) else f"{counted} of total weight {total}"
 
 
-def only_predicted(names: Iterable[str]) -> str:
-    return (
+def only_predicted(names: Iterable[str]) -> Caution:
+    return Caution(
         f"Only ever predicted, never actual: {joined(names)}. "
         'If a label means "no answer", name it with --abstain (abstain= in Python).'
     )
@@ -142,7 +142,7 @@ def provenance(origin: Origin, set_aside: SetAside, kept: int) -> list[str]:
     if roles:
         lines.append("Columns: " + ", ".join(f"{role} = {joined(names, 3)}" for role, names in roles.items()) + ".")
     reasons = {"missing": "with a missing value", "ignored": "ignored", "abstained": "abstained"}
-    counts = {reasons[reason]: count for reason, count in asdict(set_aside).items() if count}
+    counts = {reasons[reason]: count for reason, count in set_aside.counts().items() if count}
     if counts:
         listed = joined(f"{plural(count, 'row')} {reason}" for reason, count in counts.items())
         lines.append(f"Set aside, of {kept + sum(counts.values()):,}: {listed}.")
@@ -153,7 +153,8 @@ def source_data(origin: Origin, set_aside: SetAside, confidence: Confidence | No
     return {
         "source": origin.name,
         "columns": dict(origin.columns),
-        "set_aside": asdict(set_aside),
+        "set_aside": set_aside.counts(),
+        **({"notes": origin.notes} if origin.notes else {}),
         "level": confidence and confidence.level,
     }
 

@@ -8,11 +8,12 @@ from typing import Any
 from offdiag.errors import InputError
 from offdiag.inputs.files.file import SAVED_MARK, is_saved
 from offdiag.inputs.source import Origin
-from offdiag.render.atomic import write_atomically
 from offdiag.storage.kinds import KINDS, origin_of
+from offdiag.storage.migrations import migrated
 from offdiag.storage.values import DamagedError, require, typed
+from offdiag.writing import is_among, refuse_overwriting, write_atomically
 
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 4 << 30
 
 
@@ -29,16 +30,17 @@ def dumps(kind: str, subject: Any) -> str:
 
 
 def save(kind: str, subject: Any, path: Path) -> None:
-    """Earlier counts may be replaced, as a running total is; the data that they came from may not."""
-    inputs = origin_of(subject).paths
-    if path.is_file() and any(source.exists() and path.samefile(source) for source in inputs) and not is_saved(path):
-        raise InputError(f"{path} is the data that was counted, and is not overwritten. Choose another name.")
+    """A running total may replace the counts that it adds up. Nothing may replace any other input."""
+    origin = origin_of(subject)
+    replaces = next((stamp for stamp in origin.totals if stamp.kind == kind and is_among(path, [stamp.path])), None)
+    if replaces is None:
+        refuse_overwriting(path, origin.paths)
     content = dumps(kind, subject).encode()
     if len(content) > LARGEST_FILE:
         raise InputError(
             f"These counts take over {LARGEST_FILE >> 30} GB, the limit of a saved file. For scores, use bins=."
         )
-    write_atomically(path, content)
+    write_atomically(path, content, replaces)
 
 
 def read(path: Path, origin: Origin) -> tuple[str, Any]:
@@ -57,10 +59,12 @@ def read(path: Path, origin: Origin) -> tuple[str, Any]:
                 f"{origin.name} is in version {version} of the format, "
                 f"and this offdiag reads up to {VERSION}. Upgrade offdiag."
             )
-        require(version == VERSION, f"there is no version {version}")
+        require(version >= 1, f"there is no version {version}")
         kind, content = document["type"], document["content"]
         require(document["sha256"] == _canonical(kind, content)[1], "its content does not match its checksum")
-        return kind, KINDS[kind].read(content, origin)
+        for stamp in origin.totals:
+            stamp.kind = kind
+        return kind, KINDS[kind].read(migrated(kind, content, version), origin)
     except InputError:
         raise
     except json.JSONDecodeError:

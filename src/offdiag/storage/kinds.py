@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from offdiag.inference.pair_totals import PairTotals
 from offdiag.inference.paired_scores import PairedScores
 from offdiag.inference.sweep import Sweep
 from offdiag.inputs.multilabel import LabelledSets
+from offdiag.inputs.score_scales import ScoreScale
 from offdiag.inputs.source import Origin
 from offdiag.storage import pieces
 from offdiag.storage.pieces import read_classes, read_history, read_tally, write_classes, write_history, write_tally
@@ -130,14 +131,17 @@ def _read_sweep(content: Any, origin: Origin) -> Sweep:
 
 
 def _write_scored(subject: ScoredClasses | PairedScores) -> dict[str, Any]:
-    models = {"models": list(subject.names)} if isinstance(subject, PairedScores) else {}
+    models: dict[str, Any] = (
+        {"models": list(subject.names)} if isinstance(subject, PairedScores) else {"scale": subject.scale}
+    )
     return {**write_history(subject.rows.set_aside, subject.rows.origin), **models, **pieces.write_rows(subject.rows)}
 
 
 def _read_class_scores(content: Any, origin: Origin) -> ScoredClasses:
     rows = pieces.read_rows(content, *read_history(content, origin))
     require(len(rows.scores) == len(rows.classes.labels), "a class has no scores")
-    return ScoredClasses(rows)
+    require(content["scale"] in (None, *get_args(ScoreScale)), "its scale is unknown")
+    return ScoredClasses(rows, content["scale"])
 
 
 def _read_paired_scores(content: Any, origin: Origin) -> PairedScores:

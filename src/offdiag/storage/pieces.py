@@ -1,16 +1,16 @@
 """The pieces that several saved types share."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from offdiag.counting.tally import Key, Tally, check_total, objects
-from offdiag.inputs.accounting import SetAside
 from offdiag.inputs.classes import Classes
 from offdiag.inputs.columns import Categories
 from offdiag.inputs.scored import ScoredRows
+from offdiag.inputs.set_aside import REASONS, SetAside
 from offdiag.inputs.source import Origin
 from offdiag.storage.values import (
     read_counts,
@@ -29,7 +29,8 @@ from offdiag.storage.values import (
 def write_history(set_aside: SetAside, origin: Origin) -> dict[str, Any]:
     examples = [[write_value(cell), list(texts)] for cell, texts in origin.examples.items()]
     return {
-        "set_aside": asdict(set_aside),
+        "set_aside": None if set_aside.cells is None else write_tally(set_aside.cells.compact()),
+        "keeps_spellings": origin.keeps_spellings,
         "columns": dict(origin.columns),
         "notes": list(origin.notes),
         "threshold": write_value(origin.threshold),
@@ -40,15 +41,25 @@ def write_history(set_aside: SetAside, origin: Origin) -> dict[str, Any]:
 
 def read_history(content: Any, origin: Origin) -> tuple[SetAside, Origin]:
     """`origin` names the saved file, which takes the place of the first source."""
-    set_aside = SetAside(*read_counts([content["set_aside"][reason] for reason in asdict(SetAside())]).tolist())
-    return set_aside, replace(
+    return _read_set_aside(content["set_aside"]), replace(
         origin,
         columns={role: typed(name, str) for role, name in typed(content["columns"], dict).items()},
         notes=tuple(typed(note, str) for note in typed(content["notes"], list)),
         threshold=None if content["threshold"] is None else typed(read_value(content["threshold"]), float),
+        keeps_spellings=typed(content["keeps_spellings"], bool),
         made_up_ids=typed(content["made_up_ids"], bool),
         examples={read_value(cell): [typed(text, str) for text in texts] for cell, texts in content["examples"]},
     )
+
+
+def _read_set_aside(content: Any) -> SetAside:
+    if content is None:
+        return SetAside()
+    cells = read_tally(content, ("reason", "silent"), ("group", "cluster"), may_be_unknown=True)
+    require(set(cells.keys["reason"].levels) <= set(REASONS), "a row was set aside for no known reason")
+    silent = (places for places in cells.keys["silent"].levels if places is not None)
+    require(all(type(places) is tuple for places in silent), "it does not say who gave no answer")
+    return SetAside.of(cells)
 
 
 def write_classes(classes: Classes) -> dict[str, Any]:
@@ -58,7 +69,7 @@ def write_classes(classes: Classes) -> dict[str, Any]:
         "positive": write_value(classes.positive),
         "positive_was_chosen": classes.chosen_positive,
         "declared": declared and {"labels": write_value(declared.values), "ordered": declared.ordered},
-        "last_is_abstention": classes.abstention,
+        "outside": classes.outside,
         "from_clusters": classes.from_clusters,
     }
 
@@ -73,12 +84,12 @@ def _labels(content: Any) -> tuple[Any, ...]:
 def read_classes(content: Any) -> Classes:
     labels, positive, declared = _labels(content["labels"]), read_value(content["positive"]), content["declared"]
     require(positive is None or positive in labels, "the positive class is not among the labels")
-    require(labels or not content["last_is_abstention"], "it has no labels")
+    require(0 <= typed(content["outside"], int) <= len(labels), "it has too few labels")
     if declared is not None:
         declared = Categories(_labels(declared["labels"]), typed(declared["ordered"], bool))
         require(set(declared.values) <= set(labels), "a declared label is not among the labels")
     flags = {
-        "abstention": typed(content["last_is_abstention"], bool),
+        "outside": content["outside"],
         "from_clusters": typed(content["from_clusters"], bool),
     }
     return Classes(labels, positive, declared, typed(content["positive_was_chosen"], bool), **flags)
@@ -88,11 +99,11 @@ def write_amounts(rows: Any, weights: Any, squares: Any) -> dict[str, Any]:
     return {"rows": write_numbers(rows), "weights": write_numbers(weights), "squares": write_numbers(squares)}
 
 
-def read_amounts(content: Any) -> list[Any]:
+def read_amounts(content: Any, *, may_be_unknown: bool = False) -> list[Any]:
     """Rows; and weights and squares, if there are any."""
     rows = read_counts(content["rows"])
     check_total(rows)
-    weights = read_weights(content["weights"], len(rows))
+    weights = read_weights(content["weights"], len(rows), may_be_unknown=may_be_unknown)
     squares = read_weights(content["squares"], len(rows), may_be_unknown=True)
     require((weights is None) == (squares is None), "its weights lack their squares")
     return [rows] if weights is None else [rows, weights, squares]
@@ -104,10 +115,15 @@ def write_tally(tally: Tally) -> dict[str, Any]:
 
 
 def read_tally(
-    content: Any, needed: Collection[str], optional: Collection[str], classes: Classes | None = None
+    content: Any,
+    needed: Collection[str],
+    optional: Collection[str],
+    classes: Classes | None = None,
+    *,
+    may_be_unknown: bool = False,
 ) -> Tally:
     """With `classes`, the `needed` keys have their labels as levels."""
-    amounts = read_amounts(content)
+    amounts = read_amounts(content, may_be_unknown=may_be_unknown)
     keys = {name: read_key(key, len(amounts[0])) for name, key in typed(content["keys"], dict).items()}
     require(set(needed) <= set(keys) <= {*needed, *optional}, "its keys are not those of its type")
     for name, key in keys.items():
@@ -131,6 +147,7 @@ def write_rows(rows: ScoredRows) -> dict[str, Any]:
         "scores": [write_numbers(scores.astype(float)) for scores in rows.scores],
         "counts": write_numbers(rows.counts),
         "weights": write_numbers(rows.weights),
+        "ignored": write_value(rows.ignored),
     }
 
 
@@ -159,4 +176,5 @@ def read_rows(content: Any, set_aside: SetAside, origin: Origin) -> ScoredRows:
         spellings,
         set_aside,
         origin,
+        _labels(content["ignored"]),
     )

@@ -13,11 +13,13 @@ from offdiag.cli.options import (
     READING,
     Content,
     Reading,
-    listed,
+    columns_in,
+    labels_in,
     option,
 )
 from offdiag.cli.output import Output
 from offdiag.cli.saved import finish, saved_counts
+from offdiag.writing import is_among
 
 
 def clusters(
@@ -51,23 +53,27 @@ def clusters(
 ) -> int:
     """How two clusterings differ: pair counts, scores, splits and merges."""
     truths = [actual] if actual else []
-    truths += [*_keyed([actual_members] if actual_members else [], [actual_pairs] if actual_pairs else []).values()]
+    truths += _keyed(
+        [actual_members] if actual_members else [], [actual_pairs] if actual_pairs else [], reading
+    ).values()
     if len(truths) > 1:
         raise od.InputError("Give only one of --actual, --actual-members and --actual-pairs.")
-    keyed = _keyed(predicted_members or [], predicted_pairs or [])
+    keyed = _keyed(predicted_members or [], predicted_pairs or [], reading)
+    if (both := actual_members or actual_pairs) and is_among(both, map(Path, keyed)):
+        raise od.InputError(f"{both} is named for both the truth and a prediction, and can be only one of them.")
     needs_table = files or not (keyed and (actual_members or actual_pairs))
     if not needs_table:
         options.refuse_unused(reading.given(), "files of members or pairs alone")
     with (
-        reading.opened(files, other_ids=bool(keyed or actual_members or actual_pairs))
+        reading.opened(files, save, other_ids=bool(keyed or actual_members or actual_pairs))
         if needs_table
         else nullcontext() as file
     ):
-        predictions: dict[str, Any] = {**{name: name for name in listed(predicted) or []}, **keyed}
+        predictions: dict[str, Any] = {**{name: name for name in columns_in(predicted, file) or []}, **keyed}
         settings: dict[str, Any] = {
-            "noise": listed(noise),
-            "within": listed(within),
-            "by": listed(by),
+            "noise": labels_in(noise),
+            "within": columns_in(within, file),
+            "by": columns_in(by, file),
             "missing": missing,
         }
         settings |= {
@@ -91,10 +97,10 @@ def clusters(
             raise od.InputError("--match takes one predicted clustering, without --by.")
         counted = counted.match()
     also_read = [actual_members, actual_pairs, *map(Path, keyed)]
-    return finish(counted, save, output, also_read, **content.arguments())
+    return finish(counted, save, output, reading, also_read, **content.arguments())
 
 
-def _keyed(members: list[Path], pairs: list[Path]) -> dict[str, Any]:
-    return {str(path): od.Clusters.from_members(path) for path in members} | {
-        str(path): od.Clusters.from_pairs(path) for path in pairs
+def _keyed(members: list[Path], pairs: list[Path], reading: Reading) -> dict[str, Any]:
+    return {str(path): od.Clusters.from_members(reading.beside(path)) for path in members} | {
+        str(path): od.Clusters.from_pairs(reading.beside(path)) for path in pairs
     }

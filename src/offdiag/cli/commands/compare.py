@@ -10,7 +10,7 @@ from offdiag.cli.options import (
     Content,
     Labels,
     Reading,
-    listed,
+    columns_in,
     option,
 )
 from offdiag.cli.output import Output
@@ -45,15 +45,20 @@ def compare(
     output: Output = Output(),
 ) -> int:
     """Which model is better, and where: from columns, one file a model, or stacked rows."""
-    with reading.opened(files, join=model is None) as file:
+    with reading.opened(files, save, join=model is None) as file:
         columns = {"actual": actual, "predicted": predicted, "score": score, "model": model, "cluster": cluster}
         if file.holds_counts:
             of_rows = options.about_rows(weight, count, no_count, missing) | reading.given()
             counted = saved_counts(file, "compare", {**columns, **of_rows, **labels.arguments()})
         else:
-            read: dict[str, Any] = {"scores": listed(score), "model": model, "id": reading.id, "cluster": cluster}
+            read: dict[str, Any] = {
+                "scores": columns_in(score, file),
+                "model": model,
+                "id": reading.id,
+                "cluster": cluster,
+            }
             read |= {"weights": weight, "counts": options.counts(count, no_count), "missing": missing}
-            counted = od.compare(actual, listed(predicted), data=file, **read, **labels.arguments())
+            counted = od.compare(actual, columns_in(predicted, file), data=file, **read, **labels.arguments())
     return finish(
-        counted, save, output, baseline=baseline, names=names, method=method, seed=seed, **content.arguments()
+        counted, save, output, reading, baseline=baseline, names=names, method=method, seed=seed, **content.arguments()
     )

@@ -13,7 +13,7 @@ from offdiag.cli.options import (
     Content,
     Labels,
     Reading,
-    listed,
+    columns_in,
     option,
     refuse_unused,
 )
@@ -67,13 +67,13 @@ def report(
     of_rows = {"scores": scores, "score": score, "cluster": cluster, "examples": examples}
     columns = {"actual": actual, "predicted": predicted, **options.about_rows(weight, count, no_count, missing)}
     rules, shown = labels.arguments(), {**content.arguments(), "method": method, "seed": seed}
-    with reading.opened(files) as file:
+    with reading.opened(files, save) as file:
         read: dict[str, Any] = {
             "data": file,
             "weights": weight,
             "counts": options.counts(count, no_count),
             "missing": missing,
-            "by": listed(by),
+            "by": columns_in(by, file),
         }
         counted: Any
         positive = rules.pop("positive") if relabel and threshold is None else None
@@ -90,10 +90,10 @@ def report(
         elif not actual and file.holds_tables:
             words = {"na": reading.na, "spellings": reading.spellings}
             refuse_unused({**of_rows, **columns, **rules, **words}, "tables of TP, FP, FN and TN")
-            counted = od.ConfusionMatrix.from_tables(file, by=listed(by))
+            counted = od.ConfusionMatrix.from_tables(file, by=columns_in(by, file))
         else:
             read |= {
-                "scores": score or listed(scores),
+                "scores": score or columns_in(scores, file),
                 "threshold": threshold,
                 "cluster": cluster,
                 "examples": examples,
@@ -103,5 +103,5 @@ def report(
         refuse_unused({"relabel": relabel, "costs": costs, "parents": parents}, "anything but one confusion matrix")
         refuse_unused({"names": names if isinstance(counted, od.Groups) else None}, "tables of TP, FP, FN and TN")
     elif relabel:
-        counted = counted.relabel(relabel, positive=positive)
-    return finish(counted, save, output, [relabel], names=names, costs=costs, parents=parents, **shown)
+        counted = counted.relabel(reading.beside(relabel), positive=positive)
+    return finish(counted, save, output, reading, [relabel], names=names, costs=costs, parents=parents, **shown)

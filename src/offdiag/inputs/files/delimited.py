@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from offdiag.errors import InputError, plural
 from offdiag.inputs.files.layout import LONGEST_LINE, find_layout, reader
-from offdiag.inputs.files.staging import Staged, Staging
-from offdiag.inputs.files.table import Table
+from offdiag.inputs.files.staging import Staged, Staging, not_text
+from offdiag.inputs.files.table import SpanningRow, Table
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 4_000_000
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
@@ -59,6 +61,32 @@ class DelimitedTable(Table):
             + self._alias
         )
 
+    def is_typed(self, place: int) -> bool:
+        return False
+
+    def spanning_rows(self, places: Sequence[int], rows: int) -> list[SpanningRow]:
+        if self.file.kind == "workbook" or not _may_span_lines(self.file.path, self._layout.lines_before_rows + rows):
+            return []
+        mark, width = self.staging.database.bind(self._layout.delimiter), len(self.columns)
+        cells = [f"coalesce(c{place}, '')" for place in range(width)]
+        spans = [f"(contains({cell}, chr(10)) OR contains({cell}, chr(13)))" for cell in cells]
+        # A delimiter in a value of one line was properly quoted, and parts nothing.
+        plain = (
+            f"CASE WHEN {s} THEN {cell} ELSE replace({cell}, {mark}, '_') END"
+            for cell, s in zip(cells, spans, strict=True)
+        )
+        lines = rf"regexp_extract_all(concat_ws({mark}, {', '.join(plain)}), '[^\r\n]+')"
+        numbered = f"SELECT place, {lines} AS lines FROM (SELECT row_number() OVER () AS place, * FROM {{table}})"
+        full = (
+            f"list_filter(list_transform(lines, lambda line: string_split(line, {mark})), lambda f: len(f) = {width})"
+        )
+        picked = f"list_transform(full_lines, lambda f: [{', '.join(f'f[{place + 1}]' for place in places)}])"
+        found = self.run(
+            f"SELECT place, size, {picked} FROM (SELECT place, len(lines) AS size, {full} AS full_lines "
+            f"FROM ({numbered} WHERE {' OR '.join(spans)})) WHERE 2 * len(full_lines) > size"
+        )
+        return [SpanningRow(*row) for row in found]
+
     def recover(self, cause: str) -> None:
         if self._rewritten:
             super().recover(cause)
@@ -97,7 +125,7 @@ class DelimitedTable(Table):
                     f"In {self.name}, line {number} is longer than the limit of {LONGEST_LINE:,} characters."
                 )
             if _UNDECODED.search(line):
-                raise InputError(f"In {self.name}, line {number} is not text in the file's encoding. Save it as UTF-8.")
+                raise not_text(f"In {self.name}, line {number}")
             if line != "\x1a":  # the end-of-file mark of old Windows programs
                 yield line
 
@@ -123,3 +151,15 @@ class DelimitedTable(Table):
                     f"In {self.name}, line {line} opens a quote that is not closed where the value ends. "
                     'Close it; a quote inside a quoted value is written "".'
                 ) from None
+
+
+def _may_span_lines(path: Path, expected: int) -> bool:
+    """Whether the file has quotes, and not just a line for each row. Both are far quicker to tell than to parse."""
+    with path.open("rb") as stream:
+        if not any(b'"' in block for block in iter(partial(stream.read, 1 << 18), b"")):
+            return False
+        stream.seek(0)
+        lines, last = 0, b""
+        for last in iter(partial(stream.read, 1 << 18), b""):
+            lines += int(np.count_nonzero(np.frombuffer(last, np.uint8) == ord("\n")))
+    return bool(lines + (not last.endswith(b"\n")) != expected)

@@ -1,5 +1,7 @@
 """A file, or several, and how to read them."""
 
+import codecs
+import io
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,9 +19,6 @@ if TYPE_CHECKING:
 IntoPath: TypeAlias = str | os.PathLike[str] | BinaryIO
 Progress: TypeAlias = Callable[[str, float | None], None]
 
-USUAL_NA = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "<NA>", r"\N")
-SPREADSHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-
 SAVED_MARK = "offdiag-counts"
 
 
@@ -34,6 +33,15 @@ def is_saved(path: Path) -> bool:
     )
 
 
+def _checked_encoding(encoding: str | None) -> str:
+    try:
+        return "utf-8" if encoding is None else codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"There is no encoding {encoding!r}. Usual ones are cp1252, latin-1, shift_jis and gbk."
+        ) from None
+
+
 class File:
     """Files to read as `data=`, for when a bare path is not enough.
 
@@ -46,6 +54,7 @@ class File:
         sheet: The sheet of a workbook, if it has several.
         na: The words that mean a missing value, in place of the usual ones. An empty cell always does.
         spellings: "merge" or "keep", to settle whether `a` and `A`, or `1.1` and `1.10`, are one label.
+        encoding: That of text files without a byte-order mark, such as "cp1252" or "shift_jis"; UTF-8 if not set.
         progress: Called during long reads with what is being done, and the share done if that is known.
     """
 
@@ -57,6 +66,7 @@ class File:
         sheet: str | None = None,
         na: str | Iterable[str] | None = None,
         spellings: Spellings | None = None,
+        encoding: str | None = None,
         progress: Progress | None = None,
     ) -> None:
         listed = list(paths) if isinstance(paths, list | tuple) else [paths]
@@ -66,8 +76,9 @@ class File:
             raise InputError(f"spellings must be 'merge' or 'keep', not {spellings!r}.")
         self._paths = [Path(os.path.expanduser(p)) if isinstance(p, str | os.PathLike) else p for p in listed]  # noqa: PTH111
         self._id, self._sheet, self._spellings, self._progress = id, sheet, spellings, progress
-        na = USUAL_NA + SPREADSHEET_ERRORS if na is None else na
-        self._na = tuple(map(str, [na] if isinstance(na, str | int | float) else na))
+        self._encoding = _checked_encoding(encoding)
+        words = [na] if isinstance(na, str | int | float) else na
+        self._na = None if words is None else [word if isinstance(word, str) else str(word) for word in words]
         self._staging: Staging | None = None
         self._depth = 0
 
@@ -75,7 +86,7 @@ class File:
         from offdiag.inputs.files.staging import Staging
 
         if not self._depth:
-            self._staging = Staging(self._paths, self._sheet, self._progress)
+            self._staging = Staging(self._paths, self._sheet, self._encoding, self._progress)
         self._depth += 1
         return self
 
@@ -104,6 +115,9 @@ class File:
         """While it is open: each file's name, its plain local copy, and the paths that must not be overwritten."""
         assert self._staging
         return [(file.name, file.path, self._staging.paths) for file in self._staging.files]
+
+    def _local_paths(self) -> list[Path | None]:
+        return [path if isinstance(path, Path) and path.is_file() else None for path in self._paths]
 
     def _members(self) -> tuple[Any, Sequence[Path]]:
         from offdiag.inputs.files.members import read_members

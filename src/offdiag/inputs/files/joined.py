@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from offdiag.errors import InputError
 from offdiag.inputs.files.table import Table
 from offdiag.inputs.pairing import refuse_unpaired
-from offdiag.inputs.roles import find_named
+from offdiag.inputs.roles import find_named, stems
 
 
 class JoinedTable(Table):
@@ -20,11 +19,9 @@ class JoinedTable(Table):
             [p for p in range(len(t.columns)) if p != skip] for t, skip in zip(tables, self._ids, strict=True)
         ]
         uses = Counter(table.columns[place] for table, kept in zip(tables, self._kept, strict=True) for place in kept)
-        stems = [Path(table.name).name.partition(".")[0] for table in tables]
-        stems = stems if len(set(stems)) == len(stems) else [table.name for table in tables]
         self.parts = {
             stem: [name if uses[name] == 1 else f"{stem}:{name}" for name in (table.columns[place] for place in kept)]
-            for stem, table, kept in zip(stems, tables, self._kept, strict=True)
+            for stem, table, kept in zip(stems([table.name for table in tables]), tables, self._kept, strict=True)
         }
         self._alias = self.name_columns(
             [tables[0].columns[self._ids[0]], *(n for names in self.parts.values() for n in names)]
@@ -64,6 +61,15 @@ class JoinedTable(Table):
         self._build()
         return any(changed)
 
+    def _home(self, place: int) -> tuple[Table, int]:
+        """The file that a column came from, and its place there."""
+        homes = ((table, own) for table, kept in zip(self._tables, self._kept, strict=True) for own in kept)
+        return [(self._tables[0], self._ids[0]), *homes][place]
+
+    def is_typed(self, place: int) -> bool:
+        table, own = self._home(place)
+        return table.is_typed(own)
+
     def check_ids(self) -> None:
         sides = range(len(self._tables))
         uses = ", ".join(f"count(*) FILTER (side = {side}) AS n{side}" for side in sides)
@@ -82,6 +88,12 @@ class JoinedTable(Table):
                 raise InputError(f"Some rows have no id, first at {place}. Every row needs one to be paired.")
         for side, table in enumerate(self._tables):
             refuse_unpaired(table.name, *found[6 * side + 2 : 6 * side + 6])
+
+    def files_of(self, places: Sequence[int]) -> list[tuple[Table, dict[int, int]]]:
+        homes = {place: self._home(place) for place in places}
+        return [
+            (table, {place: own for place, (home, own) in homes.items() if home is table}) for table in self._tables
+        ]
 
     def first(self, condition: str) -> str | None:
         ((found,),) = self.run(f"SELECT min(c0) FROM {{table}} WHERE {condition}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from offdiag.errors import InputError, listing
-from offdiag.inputs.files.staging import Staged, Staging
+from offdiag.inputs.files.staging import Staged, Staging, not_text
 from offdiag.inputs.files.table import Table
 from offdiag.inputs.roles import usual_role
 
@@ -59,6 +59,11 @@ class JsonTable(Table):
         """DuckDB's own line numbers leave out blank lines, and can be one too high."""
         if "maximum_object_size" in cause:
             raise InputError(f"{self.name} has a record of over {_LONGEST_RECORD >> 20} MB, or one that never ends.")
+        for number, line in self._lines():
+            try:
+                line.decode()
+            except UnicodeError:
+                raise not_text(f"In {self.name}, line {number}") from None
         for number, line in self._lines() if self._by_line else ():
             try:
                 record = json.loads(line, object_pairs_hook=_unique_keys)
@@ -80,6 +85,8 @@ class JsonTable(Table):
             )
         try:
             return _records(json.loads(self.file.path.read_bytes(), object_pairs_hook=_unique_keys))
+        except UnicodeError:
+            raise not_text(self.name) from None
         except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"Cannot read {self.name} as a table in JSON: {error}.") from None
 

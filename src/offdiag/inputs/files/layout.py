@@ -34,22 +34,28 @@ def reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
 
 
 def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
-    """Without the padding around quoted values, which the csv module takes for a fault or for text."""
-    padding = " " if delimiter == "\t" else " \t"
-    quoted = re.compile(rf'(?:^|(?<={re.escape(delimiter)}))[{padding}]*+"(?:[^"]++|"")*+(?:(")[{padding}]*+)?')
-    padded = re.compile(f'"[{padding}]|[{padding}]"')
-    inside = False
+    """Mended where the csv module would see a fault: padding around quotes, and `"Jaws" is great` as a value."""
+    padding, mark = " " if delimiter == "\t" else " \t", re.escape(delimiter)
+    # Programs write tabs without quoting anything. Elsewhere, only a space tells a quoted word from a broken value.
+    rest = rf"[^{mark}\r\n]*+" if delimiter == "\t" else rf"(?:[{padding}][^{mark}\r\n]*+)?"
+    quoted = re.compile(rf'(?:^|(?<={mark}))[{padding}]*+"((?:[^"]++|"")*+)(?:(")({rest}))?')
+    doubtful = re.compile(rf'"[{padding}]|[{padding}]"|[^{mark}"]"[^{mark}"\r\n]')
+    inside = continues = False
 
-    def unpad(value: re.Match[str]) -> str:
+    def mended(value: re.Match[str]) -> str:
         nonlocal inside
-        inside = value[1] is None
-        return value[0].lstrip(padding) if inside else value[0].strip(padding)
+        inside = value[2] is None
+        if inside:
+            return value[0].lstrip(padding)
+        if value[3].strip(padding) and delimiter not in value[1] and not (continues and value.start() == 0):
+            return '"' + value[0].strip(padding).replace('"', '""') + '"'
+        return value[0].strip(padding)
 
     for line in lines:
-        if inside:
-            yield quoted.sub(unpad, '"' + line)[1:]
+        if continues := inside:
+            yield quoted.sub(mended, '"' + line)[1:]
         else:
-            yield quoted.sub(unpad, line) if '"' in line and (line.count('"') % 2 or padded.search(line)) else line
+            yield quoted.sub(mended, line) if '"' in line and (line.count('"') % 2 or doubtful.search(line)) else line
 
 
 def find_layout(lines: Sequence[str], wanted: Collection[str], delimiters: str = _DELIMITERS) -> Layout:

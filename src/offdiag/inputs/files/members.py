@@ -7,7 +7,7 @@ from typing import Any
 
 from offdiag.errors import InputError
 from offdiag.inputs.files.layout import reader
-from offdiag.inputs.files.staging import Staged
+from offdiag.inputs.files.staging import Staged, not_text
 from offdiag.inputs.spellings import tidy
 
 
@@ -27,5 +27,7 @@ def read_members(file: Staged) -> Any:
         found = [json.loads(line) for line in lines] if one_a_line else json.loads(text)
         is_one_cluster = len(lines) == 1 and isinstance(found, list) and found and isinstance(found[0], int | str)
         return [found] if is_one_cluster and ".jsonl" in file.name else found
+    except UnicodeError:
+        raise not_text(file.name) from None
     except (ValueError, csv.Error, RecursionError) as error:
         raise InputError(f"Cannot read {file.name} as lists of members, one cluster a line or JSON: {error}.") from None

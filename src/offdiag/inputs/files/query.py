@@ -1,6 +1,8 @@
 """The one GROUP BY that counts a table."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
@@ -8,21 +10,28 @@ from offdiag.arrays import Array
 from offdiag.counting.tally import Key, Tally, encode
 from offdiag.errors import InputError, listing, plural
 from offdiag.inputs.amounts import SCORE_RULE, WEIGHT_RULE, bad_amounts, check_weight_scale
+from offdiag.inputs.files.missing_words import ERROR_CELL, MissingWords, refuse_unsaved
+from offdiag.inputs.files.stray_quotes import refuse_stray_quotes
 from offdiag.inputs.files.table import Table
 from offdiag.inputs.numbers import SPACES, Notation, notation_of
 from offdiag.inputs.roles import find_named
-from offdiag.inputs.source import Largest
-from offdiag.inputs.spellings import MissingWords
+from offdiag.inputs.source import Largest, Verbatim, is_side
 
 _PADDING = "' \t\u00a0'"
 _DOUBTS_SAMPLED = 2000
+
+NULL = "\0"
+"""The raw text of a null in a `Verbatim` column, where it is not the same as a blank."""
 
 
 class Query:
     """Counts a table by the raw text of some columns. A `Largest` key holds the winning column's position."""
 
-    def __init__(self, table: Table, keys: Mapping[str, str | Largest], weights: str | None, na: MissingWords) -> None:
+    def __init__(
+        self, table: Table, keys: Mapping[str, str | Largest | Verbatim], weights: str | None, na: MissingWords
+    ) -> None:
         self._table, self._keys, self._weights, self._na = table, keys, weights, na
+        self.names = {r: k if isinstance(k, str) else k.name for r, k in keys.items() if not isinstance(k, Largest)}
         self._scores = [name for key in keys.values() if isinstance(key, Largest) for name in key.scores.values()]
         self._notations: dict[str, Notation] = {}
         self.empty_rows = 0
@@ -35,15 +44,16 @@ class Query:
         texts = (text for key in tally.keys.values() for text in key.levels.tolist())
         if any(text[:1] in " \t" and text.lstrip().startswith('"') for text in texts) and self._table.unpad():
             tally, faults = self._group("true")
-        plain = [role for role, key in self._keys.items() if isinstance(key, str)]
+        plain, rows = list(self.names), int(tally.rows.sum())
         blank = [tally.keys[role].among(text for text in tally.keys[role].levels if not text.strip()) for role in plain]
         if faults or np.all(blank, axis=0).any():
-            rows = int(tally.rows.sum())
             if faults:
                 self._learn_notation([self._weights] if self._weights else [])
                 self._learn_notation(self._scores)
             tally, faults = self._group(self._table.is_filled)
+            tally = self._without_last_blanks(tally)
             self.empty_rows = rows - int(tally.rows.sum())
+        self._refuse_swallowed_rows(tally, rows)
         if faults:
             self._refuse_faults()
         if not len(tally):
@@ -51,6 +61,25 @@ class Query:
         if tally.weights is not None:
             check_weight_scale(float((tally.weights / tally.rows).max()), f"Column {self._weights!r}")
         return tally
+
+    def _without_last_blanks(self, tally: Tally) -> Tally:
+        """Among label lists, two blank cells are an item without labels; after the last one, they are only spacing."""
+        if self._table.has_empty_rows or self._table.is_typed(0):
+            return tally
+        numbered = f"SELECT row_number() OVER () AS place, {self._table.any_filled} AS filled FROM {{table}}"
+        ((spare,),) = self._table.run(f"SELECT count(*) - coalesce(max(place) FILTER (filled), 0) FROM ({numbered})")
+        rows = tally.rows.copy()
+        blank = [key.among(text for text in key.levels if not text.strip()) for key in tally.keys.values()]
+        for cell in np.flatnonzero(np.all(blank, axis=0)):
+            taken = min(spare, rows[cell])
+            rows[cell], spare = rows[cell] - taken, spare - taken
+        return replace(tally, rows=rows).take(rows > 0).compact()
+
+    def _refuse_swallowed_rows(self, tally: Tally, rows: int) -> None:
+        sides = {self._place(name): role for role, name in self.names.items() if is_side(role)}
+        for table, places in self._table.files_of(list(sides)):
+            if places and (spanning := table.spanning_rows(list(places.values()), rows)):
+                refuse_stray_quotes(table, spanning, tally, [sides[place] for place in places])
 
     def load(self, texts: Mapping[str, Sequence[str]], numbers: Sequence[str]) -> list[Array]:
         """After `tally`: each row's position among each key's `texts`, then its `numbers`, NaN where missing."""
@@ -72,11 +101,12 @@ class Query:
         for name in doubtful:
             text = f"trim({_text(self._column(name))}, {_PADDING})"
             unreadable = (
-                f"{self._parsed(name)} IS NULL AND NOT list_contains({database.bind(list(self._na.words))}, {text})"
+                f"{self._parsed(name)} IS NULL AND NOT list_contains({database.bind(list(self._na.words))}, {text}) "
+                f"AND NOT regexp_full_match({text}, {database.bind(ERROR_CELL)})"
             )
             ((count,),) = self._table.run(f"SELECT count(*) FROM {{table}} WHERE {unreadable}")
             if count:
-                raise bad_amounts(f"Column {name!r}", count, self._table.first(unreadable) or "", SCORE_RULE)
+                self._refuse_numbers(name, count, unreadable, SCORE_RULE)
         return read()
 
     def first_nan(self, name: str) -> str | None:
@@ -88,9 +118,12 @@ class Query:
         return self._table.first(f"list_contains({listed}, {_text(self._key(self._keys[role]))})")
 
     def _column(self, name: str) -> str:
+        return f"c{self._place(name)}"
+
+    def _place(self, name: str) -> int:
         columns = self._table.columns
         try:
-            return f"c{columns.index(name if name in columns else find_named(name, columns, 'actual'))}"
+            return columns.index(name if name in columns else find_named(name, columns, "actual"))
         except InputError:
             raise InputError(
                 f"{self._table.name} has no column {name!r}. Its columns are {listing(columns, 30)}. "
@@ -113,7 +146,10 @@ class Query:
         fits = f"regexp_full_match({text}, {bind(notation.pattern)})"
         return f"try_cast(CASE WHEN {fits} THEN {plain} ELSE {infinite} END AS DOUBLE)"
 
-    def _key(self, key: str | Largest) -> str:
+    def _key(self, key: str | Largest | Verbatim) -> str:
+        if isinstance(key, Verbatim):
+            column = self._column(key.name)
+            return f"coalesce({column}::VARCHAR, chr(0))" if self._table.is_typed(self._place(key.name)) else column
         if isinstance(key, str):
             return self._column(key)
         scores = f"[{', '.join(map(self._number, key.scores.values()))}]"
@@ -170,7 +206,13 @@ class Query:
         (counts,) = self._table.run(f"SELECT {counted} FROM {{table}} WHERE {self._table.is_filled}")
         for (name, _, rule), condition, count in zip(checks, conditions, counts, strict=True):
             if count:
-                raise bad_amounts(f"Column {name!r}", count, self._table.first(condition) or "", rule)
+                self._refuse_numbers(name, count, condition, rule)
+
+    def _refuse_numbers(self, name: str, count: int, condition: str, rule: tuple[str, str]) -> NoReturn:
+        if self._table.file.kind == "workbook":
+            texts = self._table.run(f"SELECT {self._column(name)}::VARCHAR FROM {{table}} WHERE {condition} LIMIT 100")
+            refuse_unsaved(self._table.name, (text for (text,) in texts))
+        raise bad_amounts(f"Column {name!r}", count, self._table.first(condition) or "", rule)
 
     @property
     def notes(self) -> list[str]:

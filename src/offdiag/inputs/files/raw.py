@@ -1,22 +1,27 @@
 """The counts of some tables by the raw text of their cells, before any text is read as a label."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from offdiag.arrays import sum_by
 from offdiag.counting.tally import Tally
 from offdiag.inputs.accounting import MOST_CLASSES, too_many_classes
-from offdiag.inputs.files.query import Query
+from offdiag.inputs.files.missing_words import MissingWords, refuse_unsaved
+from offdiag.inputs.files.query import NULL, Query
 from offdiag.inputs.files.table import Table
-from offdiag.inputs.source import Largest
-from offdiag.inputs.spellings import MissingWords, tidy
+from offdiag.inputs.source import Largest, Verbatim
+from offdiag.inputs.spellings import tidy
+
+_NEGATIVE_ZERO = re.compile(r"-0(?:[.,]0+)?(?:[eE][+-]0+)?")
 
 
 class RawCounts:
     def __init__(
         self,
         tables: Sequence[Table],
-        keys: Mapping[str, str | Largest],
+        keys: Mapping[str, str | Largest | Verbatim],
         classes: Collection[str],
         weights: str | None,
         na: MissingWords,
@@ -25,14 +30,20 @@ class RawCounts:
         tallies = [query.tally() for query in self.queries]
         self.tally = tallies[0] if len(tallies) == 1 else Tally.merge(tallies)
         self.notes = [note for query in self.queries for note in query.notes]
-        self.names = {role: name for role, name in keys.items() if isinstance(name, str)}
+        self.names = self.queries[0].names
         self.classes = [role for role in classes if role in self.names]
         for role in self.classes:
             if (found := len(self.tally.keys[role].levels)) > MOST_CLASSES:
                 raise too_many_classes(f"Column {keys[role]!r}", found)
+        cleaned = {role: list(map(_cleaned, self.tally.keys[role].levels.tolist())) for role in self.names}
+        if any(file.file.kind == "workbook" for table in tables for file, _ in table.files_of([])):
+            refuse_unsaved(tables[0].name, chain.from_iterable(cleaned.values()))
+        self.na = na.among(chain.from_iterable(cleaned.values()))
         self.texts = {
-            role: [None if text in na else text for text in map(_cleaned, self.tally.keys[role].levels.tolist())]
-            for role in self.names
+            role: [
+                text if text == kept else None if text == NULL or text in self.na else text for text in cleaned[role]
+            ]
+            for role, kept in ((role, "" if isinstance(keys[role], Verbatim) else None) for role in self.names)
         }
         """For each named column, the tidied text of each level, or None if it means a missing value."""
 
@@ -51,5 +62,6 @@ class RawCounts:
 
 
 def _cleaned(text: str) -> str:
-    """Old Windows programs end a file with Ctrl-Z."""
-    return tidy(text.removesuffix("\x1a"))
+    """Old Windows programs end a file with Ctrl-Z, and floats have two zeros."""
+    text = tidy(text.removesuffix("\x1a"))
+    return text[1:] if text.startswith("-0") and _NEGATIVE_ZERO.fullmatch(text) else text

@@ -15,12 +15,15 @@ from offdiag.inputs.files import suspects
 from offdiag.inputs.files.delimited import DelimitedTable
 from offdiag.inputs.files.joined import JoinedTable
 from offdiag.inputs.files.json_tables import JsonTable
+from offdiag.inputs.files.missing_words import MissingWords, refuse_faulty_cells
 from offdiag.inputs.files.raw import RawCounts
 from offdiag.inputs.files.staging import Staged, Staging
 from offdiag.inputs.files.table import ParquetTable, Table
 from offdiag.inputs.numbers import parse_counts
+from offdiag.inputs.shapes import UNNAMED
 from offdiag.inputs.source import Counted, Largest, Loaded, Origin, Verbatim
-from offdiag.inputs.spellings import MissingWords, Spellings, Vocabulary, find_spelled, read_ids, tidy
+from offdiag.inputs.spellings import Spellings, Vocabulary, find_spelled, read_groups, read_ids, tidy
+from offdiag.inputs.suspects import spans_rows
 
 _COUNTS = "counts"
 
@@ -31,7 +34,7 @@ class FileSource:
         staging: Staging,
         wanted: Sequence[str],
         id: str | None,
-        na: Collection[str],
+        na: Collection[str] | None,
         spellings: Spellings | None,
     ) -> None:
         wanted = [*wanted, *([id] if id else [])]
@@ -46,15 +49,22 @@ class FileSource:
         self.columns, self.title = self._tables[0].columns, self._tables[0].title
         self.decimal_comma = all(table.decimal_comma for table in self._tables)
         more = f" and {plural(len(self._tables) - 1, 'more file')}" if len(self._tables) > 1 else ""
-        self.origin = Origin(self._tables[0].name + more, paths=staging.paths)
+        self.origin = Origin(self._tables[0].name + more, paths=staging.paths, keeps_spellings=spellings == "keep")
 
-    def records(self, most: int | None, *, whole: bool = False) -> list[list[Any]]:
+    def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
         if whole and (len(self._tables) > 1 or self.parts):
             raise InputError("A matrix, or a table of TP, FP, FN and TN, is read from one file at a time.")
         records = self._tables[0].records(most)
         if not records:
             raise InputError(f"{self._tables[0].name} has a header, but no rows.")
-        return [[(cell and tidy(cell)) or None for cell in record] for record in records]
+        tidied = [[(cell and tidy(cell)) or None for cell in record] for record in records]
+        if whole:
+            places = [place for place, name in enumerate(self.columns) if not used or name in used]
+            texts = {self.columns[p] for p in places} | {record[p] for record in tidied for p in places}
+            refuse_faulty_cells(self._tables[0].name, sorted(filter(None, texts)))
+            if self.format == "delimited" and (spanning := next(filter(spans_rows, texts), None)):
+                raise suspects.swallowed(self._tables[0].name, repr(spanning[:40]))
+        return tidied
 
     def count(
         self,
@@ -90,11 +100,11 @@ class FileSource:
         self, keys: Mapping[str, Any], classes: Collection[str], weights: str | None, counts: str | None
     ) -> tuple[Counted, RawCounts, dict[str, Key]]:
         """The counts; the same by raw text; and for each key what each of its raw texts means."""
-        columns = {role: key.name if isinstance(key, Verbatim) else key for role, key in keys.items()}
-        if isinstance(keys.get("actual"), Verbatim) and len(self.columns) == 2:
+        named = sum(not UNNAMED.fullmatch(name) for name in self.columns)
+        if isinstance(keys.get("actual"), Verbatim) and named == 2:
             for table in self._tables:
                 table.has_empty_rows = False  # two blank cells are an item without labels
-        raw = RawCounts(self._tables, columns | ({_COUNTS: counts} if counts else {}), classes, weights, self._na)
+        raw = RawCounts(self._tables, dict(keys) | ({_COUNTS: counts} if counts else {}), classes, weights, self._na)
         self._refuse_suspects(raw)
         tally, meanings = raw.tally, {}
         if counts:
@@ -110,22 +120,19 @@ class FileSource:
             return raw.locate(role, coded[role].among(wanted))
 
         def interpret(role: str, typed: Any) -> Any:
-            if isinstance(typed, str) and tidy(typed) in self._na:
+            if isinstance(typed, str) and tidy(typed) in raw.na:
                 return None
             return vocabulary.label(typed) if role in classes else _id_of(typed, coded[role].levels)
 
-        origin = replace(self.origin, notes=(*raw.notes, *suspects.footer_notes(raw)))
-        return Counted(tally, locate, {}, interpret, origin), raw, coded | meanings
+        origin = replace(self.origin, notes=tuple(raw.notes))
+        return Counted(tally, locate, {}, interpret, origin, self.format == "delimited"), raw, coded | meanings
 
     def _refuse_suspects(self, raw: RawCounts) -> None:
         suspects.refuse_repeated_header(raw)
         if self._delimited:
             suspects.refuse_zero_bytes(raw)
-        if self.spellings != "keep":
-            if self._delimited:
-                suspects.refuse_swallowed_rows(raw)
-            suspects.refuse_lists(raw)
-            suspects.refuse_codes_beside_words(raw)
+        if self._delimited and self.format != "workbook":
+            suspects.refuse_swallowed_rows(raw)
 
     def _values(self, raw: RawCounts, role: str, key: Any, vocabulary: Vocabulary) -> list[Any]:
         """What each of a key's raw texts means."""
@@ -136,7 +143,7 @@ class FileSource:
             return raw.texts[role]
         if role in raw.classes:
             return [None if text is None else vocabulary.label(text) for text in raw.texts[role]]
-        return read_ids(key, raw.texts[role], self.spellings)
+        return (read_groups if role.startswith("by:") else read_ids)(key, raw.texts[role], self.spellings)
 
     def _counts(self, raw: RawCounts) -> Array:
         """The number that each raw text of the count column stands for."""
@@ -145,9 +152,7 @@ class FileSource:
             raw.texts[_COUNTS], lambda level: raw.locate(_COUNTS, [level]), decimal_comma=self.decimal_comma
         )
         subject = f"Column {raw.names[_COUNTS]!r}"
-        per_row = checked_counts(numbers[codes], subject, lambda cell: raw.locate(_COUNTS, [codes[cell]]))
-        if self.spellings != "keep":
-            suspects.refuse_totals(raw, per_row * raw.tally.rows.astype(float))
+        checked_counts(numbers[codes], subject, lambda cell: raw.locate(_COUNTS, [codes[cell]]))
         return numbers
 
 

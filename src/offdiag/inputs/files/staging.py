@@ -3,6 +3,7 @@
 import glob
 import gzip
 import io
+import json
 import re
 import shutil
 import sys
@@ -17,13 +18,13 @@ from typing import IO, Any, Literal
 from offdiag.errors import InputError
 from offdiag.inputs.files.database import Database
 from offdiag.inputs.files.file import Progress, is_saved
+from offdiag.writing import SCRATCH, UNINTERRUPTED
 
 MOST_EXPANSION = 20_000
 """How many times larger an archive may become. Even one line repeated for ever packs less than this."""
 
 _BLOCK = 1 << 20
 _SPARE_DISK = 1 << 28
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FOREIGN = {
     b"ARROW1": "Arrow",
@@ -41,22 +42,24 @@ class Staged:
     path: Path
     kind: Literal["delimited", "workbook", "parquet", "json"]
     """A workbook's sheet has been written out as CSV."""
-    notes: tuple[str, ...] = ()
 
 
 class Staging:
     """The scratch folder and the database that one `File` uses while it is open."""
 
-    def __init__(self, given: Sequence[Any], sheet: str | None, progress: Progress | None) -> None:
-        self._given, self._sheet, self._progress = given, sheet, progress
+    def __init__(self, given: Sequence[Any], sheet: str | None, encoding: str, progress: Progress | None) -> None:
+        self._given, self._sheet, self._encoding, self._progress = given, sheet, encoding, progress
         self.paths = tuple(path.absolute() for path in given if isinstance(path, Path))
-        self._folder = tempfile.TemporaryDirectory(prefix="offdiag-", ignore_cleanup_errors=True)
+        with UNINTERRUPTED:
+            self._folder = tempfile.TemporaryDirectory(prefix="offdiag-", ignore_cleanup_errors=True)
+            SCRATCH.add(Path(self._folder.name))
         self._copies = 0
         self.database = Database(Path(self._folder.name), progress)
 
     def close(self) -> None:
         self.database.close()
         self._folder.cleanup()
+        SCRATCH.discard(Path(self._folder.name))
 
     @cached_property
     def files(self) -> list[Staged]:
@@ -120,15 +123,14 @@ class Staging:
                 raise InputError(f"{name} is in {foreign} format, which is not read. Save it as CSV or Parquet.")
             if b"{" in head[:64] and is_saved(path):  # always UTF-8, so its size is checked before it is read
                 return Staged(name, path, "json")
-            encoding = _encoding(path)
-            path = path if encoding == "utf_8" else self._decoded(path, name, encoding)
+            marked = json.detect_encoding(head)  # the standard library's one reader of byte-order marks
+            encoding = self._encoding if marked == "utf-8" else marked
+            path = path if encoding.startswith("utf-8") else self._decoded(path, name, encoding)
         except OSError as error:
             raise InputError(
                 f"Cannot read {given if isinstance(given, Path) else name}: {error.strerror or error}."
             ) from None
-        # Nearly any bytes are valid in Windows-1252, so the reader should know that it was assumed.
-        notes = (f"{name} is not UTF-8, and was read as Windows-1252.",) if encoding == "cp1252" else ()
-        return Staged(name, path, "json" if _is_json(name, _head(path)) else "delimited", notes)
+        return Staged(name, path, "json" if _is_json(name, _head(path)) else "delimited")
 
     def _local(self, given: Any, name: str) -> Path:
         if not isinstance(given, Path):
@@ -168,7 +170,7 @@ class Staging:
             with path.open(encoding=encoding, newline="") as text:
                 return self.write(map(str.encode, iter(partial(text.read, _BLOCK), "")), f"Decoding {name}")
         except UnicodeError:
-            raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.") from None
+            raise not_text(name, encoding) from None
 
 
 def _name(given: Any) -> str:
@@ -177,22 +179,10 @@ def _name(given: Any) -> str:
     return "standard input" if given is getattr(sys.stdin, "buffer", None) else "the stream"
 
 
-def _encoding(path: Path) -> str:
-    with path.open("rb") as stream:
-        # ASCII says nothing about an encoding, so the sample is the first stretch that holds something else.
-        sample = next((block for block in _blocks(stream) if not block.isascii()), None)
-        if sample is None:
-            return "utf_8"
-        if b"\0" not in sample:  # end on a whole character
-            sample += re.split(rb"[^\x80-\xbf]", stream.read(3))[0]
-    from charset_normalizer import from_bytes
-
-    # Labels are not prose, so how messy they look must not count: the first encoding that fits is taken.
-    matches = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=100, language_threshold=2, preemptive_behaviour=False
-    )
-    return min(
-        (name for match in matches for name in match.could_be_from_charset), key=_ENCODINGS.index, default="utf_8"
+def not_text(place: str, encoding: str = "UTF-8") -> InputError:
+    return InputError(
+        f"{place} is not text in {encoding}. Save it as UTF-8, or name its encoding with --encoding (encoding= of "
+        "od.File): Excel's plain CSV is cp1252 in western Europe and the Americas, cp932 in Japan, gbk in China."
     )
 
 

@@ -1,18 +1,12 @@
-"""What parses, and is still not data: a second header, a quote that swallowed rows, totals, lists of labels."""
-
-import re
+"""What parses, and is still not data: a second header, zero bytes, a label that swallowed rows."""
 
 import numpy as np
 
-from offdiag.arrays import Array
 from offdiag.counting.tally import Key, objects
-from offdiag.errors import InputError, listing
+from offdiag.errors import InputError
 from offdiag.inputs.files.raw import RawCounts
 from offdiag.inputs.roles import squash
-from offdiag.inputs.shapes import is_margin
-from offdiag.inputs.spellings import meaning
-
-_LIST = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
+from offdiag.inputs.suspects import spans_rows
 
 
 def refuse_repeated_header(raw: RawCounts) -> None:
@@ -37,61 +31,16 @@ def refuse_zero_bytes(raw: RawCounts) -> None:
 
 
 def refuse_swallowed_rows(raw: RawCounts) -> None:
+    """A text may well have several lines. An id has none that hold a delimiter."""
     for role, texts in raw.texts.items():
-        spanning = [
-            level
-            for level, text in enumerate(texts)
-            if text and ("\n" in text or "\r" in text) and any(mark in text for mark in ",;\t|")
-        ]
-        if spanning:
-            raise InputError(
-                f"Column {raw.names[role]!r} has a value that spans several rows, at {raw.locate(role, spanning)}: "
-                "a quote was probably left open. If it is a real label, pass --spellings keep."
-            )
+        if role not in ("examples", *raw.classes) and (
+            spanning := [level for level, text in enumerate(texts) if spans_rows(text)]
+        ):
+            raise swallowed(f"Column {raw.names[role]!r}", raw.locate(role, spanning))
 
 
-def refuse_lists(raw: RawCounts) -> None:
-    for role in raw.classes:
-        found = list(filter(None, raw.texts[role]))
-        if all(map(_LIST.fullmatch, found)) and any("," in text for text in found):
-            raise InputError(
-                f"Column {raw.names[role]!r} holds lists, and a confusion matrix needs one label for each item. "
-                "For several labels an item, pass --multilabel (MultilabelConfusion in Python). "
-                "To count each distinct list as a class, pass --spellings keep."
-            )
-
-
-def refuse_codes_beside_words(raw: RawCounts) -> None:
-    """One side was encoded and the other was not, so every row would count as a mistake."""
-    examples = {}
-    for role in raw.classes:
-        found = sorted(set(filter(None, raw.texts[role])))
-        kinds = {isinstance(meaning(text), str) for text in found[:100] + found[-100:]}
-        if len(found) > 1 and len(kinds) == 1:
-            examples[kinds.pop()] = f"{raw.names[role]!r} holds {listing(found, 3)}"
-    if len(examples) > 1:
-        raise InputError(
-            f"Column {examples[True]}, and {examples[False]}, so no row can agree. "
-            "Write both the same way; to count them as they are, pass --spellings keep."
-        )
-
-
-def refuse_totals(raw: RawCounts, items: Array) -> None:
-    """Long counts can bring their margins along. `items` is how many each cell of the tally stands for."""
-    for role in raw.classes:
-        sums = raw.rows_of_levels(role, items)
-        for level, text in enumerate(raw.texts[role] if len(sums) > 2 else ()):
-            if text != "ALL" and is_margin(text) and 0 < 2 * sums[level] == sum(sums):
-                raise InputError(
-                    f"{text!r}, first at {raw.locate(role, [level])}, adds up the other rows, which would be "
-                    "counted twice. Remove the rows of totals; if it is a class, pass --spellings keep."
-                )
-
-
-def footer_notes(raw: RawCounts) -> list[str]:
-    """One row named Total may be a rare class, so it is counted, and pointed out."""
-    for role in raw.classes[:1]:
-        for level, (text, rows) in enumerate(zip(raw.texts[role], raw.rows_of_levels(role), strict=True)):
-            if rows == 1 and text and text.casefold().rstrip(":") in ("total", "totals", "grand total"):
-                return [f'"{text}" at {raw.locate(role, [level])} is counted as a class; --ignore leaves it out.']
-    return []
+def swallowed(subject: str, place: str) -> InputError:
+    return InputError(
+        f"{subject} has a value that spans several rows, at {place}: a quote was probably left open. "
+        "If it is a real label, save the table as Parquet or JSON Lines."
+    )

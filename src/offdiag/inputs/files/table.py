@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
@@ -13,6 +13,14 @@ from offdiag.inputs.spellings import tidy
 MOST_COLUMNS = 20_000
 
 _Result = TypeVar("_Result")
+
+
+class SpanningRow(NamedTuple):
+    """A row of several lines. `lines` has some fields of each line that is as wide as the header."""
+
+    row: int
+    line_count: int
+    lines: list[list[str]]
 
 
 class Table:
@@ -29,7 +37,7 @@ class Table:
 
     def __init__(self, staging: Staging, file: Staged) -> None:
         self.staging, self.file, self.name = staging, file, file.name
-        self.notes = list(file.notes)
+        self.notes: list[str] = []
 
     def name_columns(self, header: Sequence[str]) -> str:
         """Take the columns' names, and return the alias that renames them by position."""
@@ -43,8 +51,10 @@ class Table:
     @property
     def is_filled(self) -> str:
         """A condition that leaves out the rows in which every cell is empty."""
-        if not self.has_empty_rows:
-            return "true"
+        return self.any_filled if self.has_empty_rows else "true"
+
+    @property
+    def any_filled(self) -> str:
         return f"trim(concat({', '.join(f'c{place}' for place in range(len(self.columns)))}), ' \t') <> ''"
 
     def run(self, query: str) -> list[tuple[Any, ...]]:
@@ -68,6 +78,18 @@ class Table:
         """Make the table readable, or raise the error that says why it is not."""
         cause = self.staging.without_copies(cause.replace(str(self.file.path.absolute()), self.name), self.name)
         raise InputError(f"Cannot read {self.name}: {cause.strip().rstrip('.')}. It may be damaged.") from None
+
+    def is_typed(self, place: int) -> bool:
+        """Whether a column tells a null from an empty text."""
+        return True
+
+    def files_of(self, places: Sequence[int]) -> list[tuple["Table", dict[int, int]]]:
+        """The files behind this table, each with its own places of some columns."""
+        return [(self, {place: place for place in places})]
+
+    def spanning_rows(self, places: Sequence[int], rows: int) -> list[SpanningRow]:
+        """Of the `rows` that were counted, those that could be several, joined by two stray quotes."""
+        return []
 
     def unpad(self) -> bool:
         """Take away the padding before quotes, and say whether the table has to be read again."""
@@ -93,11 +115,31 @@ class Table:
 class ParquetTable(Table):
     def __init__(self, staging: Staging, file: Staged) -> None:
         super().__init__(staging, file)
-        self.relation = f"read_parquet({staging.bind_path(file.path)}, hive_partitioning = false)"
-        described = self.run("DESCRIBE FROM {table}")
-        alias = self.name_columns([name for name, *_ in described])
+        path = staging.bind_path(file.path)
+        # Parquet's statistics leave out NaN, and DuckDB would conclude from them that there is none.
+        self.relation = f"read_parquet({path}, hive_partitioning = false, can_have_nan = true)"
+        kinds = [kind for _, kind, *_ in self.run("DESCRIBE FROM {table}")]
+        # DuckDB renames the second of `label` and `Label`, so the names come from the file's own schema.
+        alias = self.name_columns(_top_level(self.run(f"SELECT name, num_children FROM parquet_schema({path})")))
         self.relation += f" {alias}"
-        # Some writers do not mark strings as such. As text, their accents would be escaped bytes.
-        if blobs := [f"c{place}" for place, (_, kind, *_) in enumerate(described) if kind == "BLOB"]:
-            decoded = ", ".join(f"coalesce(try(decode({blob})), {blob}::VARCHAR) AS {blob}" for blob in blobs)
-            self.relation = f"(SELECT * REPLACE ({decoded}) FROM {self.relation}) {alias}"
+        if cleaned := [f"{_CLEANED[k].format(f'c{p}')} AS c{p}" for p, k in enumerate(kinds) if k in _CLEANED]:
+            self.relation = f"(SELECT * REPLACE ({', '.join(cleaned)}) FROM {self.relation}) {alias}"
+
+
+_CLEANED = {
+    # Some writers do not mark strings as such. As text, their accents would be escaped bytes.
+    "BLOB": "coalesce(try(decode({0})), {0}::VARCHAR)",
+    **dict.fromkeys(("FLOAT", "DOUBLE"), "CASE WHEN NOT isnan({0}) THEN {0} END"),
+}
+
+
+def _top_level(schema: Sequence[tuple[Any, ...]]) -> list[str]:
+    """The columns in Parquet's list of all fields, in which each is followed by its children."""
+    names, nested = [], 0
+    for name, children in schema[1:]:
+        if nested:
+            nested -= 1
+        else:
+            names.append(name)
+        nested += children or 0
+    return names

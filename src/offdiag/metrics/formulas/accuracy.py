@@ -6,7 +6,7 @@ from offdiag.arrays import Array
 from offdiag.metrics.formulas.overlap import braun_blanquet
 from offdiag.metrics.formulas.rates import recall
 from offdiag.metrics.metric import Mean, Proportion, metric
-from offdiag.metrics.statistics import Matrix
+from offdiag.metrics.statistics import Answers, Matrix
 
 
 def outside_largest_class(m: Matrix) -> Array:
@@ -35,6 +35,16 @@ def error_rate(m: Matrix) -> Proportion:
     Source: Sokolova and Lapalme (2009), Information Processing and Management 45.
     """
     return Proportion(m.wrong, m.correct + m.wrong)
+
+
+@metric(bounds=(0, 1), best=1, aliases=("answer_rate",))
+def coverage(a: Answers) -> Proportion:
+    """The share of items for which the model gave an answer: it neither abstained nor left a blank that was dropped.
+
+    Formula: answered items / (answered + unanswered items)
+    Source: El-Yaniv and Wiener (2010), Journal of Machine Learning Research 11.
+    """
+    return Proportion(a.correct, a.n)
 
 
 @metric(bounds=(0, 1), best=1, aliases=("bal_accuracy",))

@@ -91,7 +91,7 @@ def gwet_ac1(m: Matrix) -> Array:
         and p = (row + column total) / 2n
     Source: Gwet (2008), British Journal of Mathematical and Statistical Psychology 61.
     """
-    return 1 - error_rate(m) / (1 - _pooled_chance_disagreement(m) / (m.class_count - 1))
+    return 1 - error_rate(m) / (1 - _pooled_chance_disagreement(m) / (m.choices - 1))
 
 
 @metric(bounds=(-1, 1), best=1, aliases=("pabak", "brennan_prediger", "bennetts_s"), label="Bennett's S")
@@ -103,7 +103,7 @@ def bennett_s(m: Matrix) -> Array:
     Formula: (accuracy - 1/k) / (1 - 1/k)
     Source: Bennett, Alpert and Goldstein (1954), Public Opinion Quarterly 18.
     """
-    return np.asarray(1 - error_rate(m) * m.class_count / (m.class_count - 1))
+    return np.asarray(1 - error_rate(m) * m.choices / (m.choices - 1))
 
 
 @metric(

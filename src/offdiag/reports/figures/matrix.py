@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -71,7 +70,7 @@ def _left_out(sizes: Mapping[_Place, float], order: Sequence[int], count: int, w
 
 
 def _set_aside(subject: Classification) -> str:
-    count = sum(asdict(subject.set_aside).values())
+    count = sum(subject.set_aside.counts().values())
     return f"Set aside: {plural(count, 'row')}." if count else ""
 
 

@@ -42,3 +42,9 @@ def refused(capsys):
         return printed.err
 
     return refuse
+
+
+@pytest.fixture
+def ran(capsys):
+    """A command's exit status, its standard output and its standard error."""
+    return lambda *arguments: (run(list(map(str, arguments))), *capsys.readouterr())
