@@ -9,7 +9,7 @@ from files.samples import FORMATS, HEADER, zstd
 from scipy import sparse
 
 import offdiag as od
-from offdiag.inputs.files import json_tables, workbook
+from offdiag.sources.files import json_tables, workbook
 from offdiag.storage import document
 
 Matrix = od.ConfusionMatrix

@@ -40,7 +40,7 @@ def assert_refused(offdiag, line, option):
 def test_saved_counts_have_no_rows(offdiag, command):
     assert offdiag(f"{command} rows.csv {COMMANDS[command]} --save saved.json")[0] == 0
     shutil.copy("saved.json", "more.json")
-    for option in ("--missing drop", "--no-count", "--id id", "--na x", "--spellings keep", "--weight k"):
+    for option in ("--missing drop", "--no-count", "--id id", "--na x", "--weight k"):
         assert_refused(offdiag, f"{command} saved.json more.json", option)
 
 
@@ -56,7 +56,7 @@ def test_options_that_undo_each_other(offdiag, command):
         ("report matrix.csv --matrix", ["--missing drop", "--no-count", "--na x"]),
         ("report tables.csv", ["--missing drop", "--no-count", "--na x", "--spellings keep"]),
         ("report rows.csv --no-intervals", ["--method exact"]),
-        ("compare rows.csv --score p,q", ["--method exact", "--seed 0"]),
+        ("compare rows.csv --score p,q", ["--abstain x", "--scale raw"]),
         (MEMBERS, ["--id id", "--sheet one", "--na x", "--spellings keep"]),
         ("metrics", ["--plot roc", "--most 3"]),
     ],

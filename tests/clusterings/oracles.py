@@ -13,8 +13,9 @@ from scipy.stats import entropy
 from sklearn import metrics as sk
 
 import offdiag as od
+from offdiag.metrics.clusterings.partitions import Pairs, Partitions
 
-METRICS = {name: metric for name, metric in od.catalogue.items() if metric.for_clusterings}
+METRICS = {name: metric for name, metric in od.catalogue.items() if {Pairs, Partitions} & set(metric.statistics)}
 
 compute = od.ContingencyTable.compute
 

@@ -8,9 +8,9 @@ from clusterings.oracles import METRICS, close, compute, examples, from_table, i
 from hypothesis import given
 from hypothesis import strategies as st
 
-from offdiag.inference import cell_jackknife
+from offdiag.kinds.clusterings import cell_jackknife
 from offdiag.metrics.clusterings.left_out import LeftOut
-from offdiag.metrics.evaluation import clustering_values
+from offdiag.metrics.evaluation import clustering_result, final_values
 from offdiag.metrics.request import Request
 
 # These hold the leading cell, or the matching, fixed.
@@ -18,11 +18,13 @@ HELD_FIXED = {"purity", "inverse_purity", "best_match_accuracy", "normalized_clu
 
 
 def check_left_out(columns, names, noise=None):
-    subject = compute(*columns, noise=noise)._subject
+    subject = compute(*columns, noise=noise)._analysis
     keys = subject.cells.keys["actual"], subject.cells.keys["predicted"]
     cells = list(zip(*(key.levels[key.codes].tolist() for key in keys), strict=True))
     left_out = LeftOut(subject.observed, np.arange(len(cells)), np.ones(len(cells)))
-    found = {name: clustering_values(Request.of(name), left_out) for name in names}
+    found = {
+        name: final_values(Request.of(name), clustering_result(Request.of(name).metric, left_out)) for name in names
+    }
     for place, cell in enumerate(cells):
         row = list(zip(*columns, strict=True)).index(cell)
         rest = compute(*(np.delete(column, row) for column in columns), noise=noise)

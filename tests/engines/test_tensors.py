@@ -11,7 +11,7 @@ import torch
 from sklearn import metrics
 
 import offdiag as od
-from offdiag.inputs import device, memory, tensors
+from offdiag.sources import device, memory, tensors
 
 RANDOM = np.random.default_rng(0)
 ACTUAL, PREDICTED = RANDOM.integers(5, size=(2, 4, 10, 10), dtype=np.int32)

@@ -5,16 +5,17 @@ import pytest
 from files.samples import as_lines, as_parquet
 
 import offdiag as od
-from offdiag.inputs.opening import opened
+from offdiag.sources.opening import opened
+from offdiag.sources.source import Numbers
 
 
 def load(data, **options):
     with opened(data) as chooser:
-        loaded = chooser.source.load({"actual": "actual"}, {"score": "s"}, **options)
-        scores = loaded.numbers["score"]
-        where = loaded.locate_nan("score") if np.isnan(scores).any() else None
-    key = loaded.keys["actual"]
-    return key.levels[key.codes].tolist(), scores.tolist(), loaded, where
+        raw = chooser.source.count({"actual": "actual", "score": Numbers("s")}, ["actual"], **options)
+        scores = raw.tally.values["score"].numbers
+        where = raw.locate("score", [None]) if np.isnan(scores).any() else None
+    key = raw.tally.keys["actual"]
+    return key.levels[key.codes].tolist(), scores.tolist(), raw.tally, where
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_join_keeps_each_score_with_its_label(saved):
 
 def test_weights_and_counts_come_row_by_row(saved):
     _, _, loaded, _ = load(saved("actual;s;w;n\na;1;0,5;3\nb;2;2;0\na;3;1;3,0\n"), weights="w", counts="n")
-    assert (loaded.weights.tolist(), loaded.counts.tolist()) == ([0.5, 2, 1], [3, 0, 3])
+    assert (loaded.weights.tolist(), loaded.items.tolist()) == ([1.5, 0, 3], [3, 0, 3])
 
 
 @pytest.mark.parametrize(("word", "na"), [("", None), ("NA", None), ("nan", None), ("-999", "-999"), ("-9.0", "-9")])

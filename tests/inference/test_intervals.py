@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import offdiag as od
-from offdiag.inference.estimate import Confidence
+from offdiag.intervals.estimate import Confidence
 
 compute, from_counts = od.ConfusionMatrix.compute, od.ConfusionMatrix.from_counts
 CATALOGUE = [

@@ -216,7 +216,7 @@ def test_libraries_load_only_when_needed_and_saving_needs_no_pyplot(tmp_path):
 import sys, offdiag as od
 report = od.ConfusionMatrix.from_counts([[5, 1], [2, 7]]).report()
 str(report), report.render("json")
-assert not {"matplotlib", "jinja2", "offdiag.render.figures"} & sys.modules.keys()
+assert not {"matplotlib", "jinja2"} & sys.modules.keys()
 report.save("a.html")
 assert "matplotlib" not in sys.modules
 import matplotlib

@@ -1,4 +1,4 @@
-"""One small object of each type that can be saved. The files in version_1/ were written from these."""
+"""One small object of each type that can be saved. The files in each version's folder were written from these."""
 
 import datetime
 

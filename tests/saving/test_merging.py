@@ -58,7 +58,7 @@ def test_merged_shards_report_like_the_whole(command, tmp_path, capsys, monkeypa
         (matrix([0, 1], [0, 1], positive=0), matrix([0, 1], [0, 1]), "positive class"),
         (table([0], [0], within={"city": [1]}), table([0], [0], within={"year": [1]}), "blocks"),
         (*(od.MultilabelConfusion.compute([{"a"}], [{"a"}], labels=["a", x]) for x in "bc"), "column for 'b', 'c'"),
-        (sweep(BITS, SCORES), sweep(BITS, SCORES, bins=5), "binned"),
+        (sweep(BITS, SCORES), sweep(BITS, SCORES, bins=5), "their bins"),
         (sweep(BITS, SCORES), sweep(BITS, SCORES, positive=0), "positive class"),
         (sweep(BITS, SCORES), sweep(BITS, SCORES, by=SITES), "by="),
         (table([0], [-1], noise=-1), table([0], [-1]), "noise="),

@@ -13,7 +13,8 @@ import offdiag as od
 
 def findings(counts):
     """Everything that a report says, with each value's type; a saved file names itself as the source."""
-    return json.dumps({**counts.report().to_dict(), "source": None})
+    text = json.dumps({**counts.report().to_dict(), "source": None})
+    return json.dumps(json.loads(text, parse_float=lambda number: round(float(number), 12)))
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -26,10 +27,17 @@ def test_loaded_equals_the_original(name, tmp_path):
     assert loaded.to_json() == original.to_json()
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_version_1_opens(name):
+def test_every_version_opens(name, version):
     """These files are never written again: a later version gets a folder of its own."""
-    assert findings(od.load(Path(__file__).parent / "version_1" / f"{name}.json")) == findings(EXAMPLES[name]())
+    loaded, original = od.load(Path(__file__).parent / f"version_{version}" / f"{name}.json"), EXAMPLES[name]()
+    if (name, version) == ("ranking", 1):  # it did not keep which items the clusterings share
+        assert dict(loaded) == dict(original)
+        assert "saved without which items" in loaded.difference().reason
+    else:
+        assert findings(loaded) == findings(original)
+        assert loaded == original
 
 
 def test_what_version_1_holds():

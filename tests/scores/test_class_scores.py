@@ -44,7 +44,7 @@ def test_a_tie_for_the_last_place_is_shared():
 
 def test_a_class_without_items_is_left_out_and_named():
     found = od.ClassScores.compute(list("abba"), SCORES).interval("hand_till_auc")
-    assert "leaves out 'c'" in found.reason
+    assert "leaves out class 'c'" in found.reason
     assert found.value == pytest.approx((1 + 0.5) / 2)
 
 

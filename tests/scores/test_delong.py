@@ -8,7 +8,7 @@ from scores.cases import repeatable, samples, simulated, wins
 
 import offdiag as od
 from offdiag.counting.scores import ScoreTally
-from offdiag.inference import delong
+from offdiag.kinds.scores import delong
 
 
 def variance(table):
@@ -80,7 +80,7 @@ def test_repeated_rows_of_a_subject_add_no_certainty():
     once = od.compare(actual, scores={"a": a, "b": b}).delong().z
     repeated = {"actual": actual.repeat(5), "scores": {"a": a.repeat(5), "b": b.repeat(5)}}
     assert od.compare(**repeated, cluster=np.arange(500) // 5).delong().z == pytest.approx(once, rel=0.02)
-    with pytest.raises(ValueError, match="one subject"):
+    with pytest.raises(ValueError, match="at least two subjects"):
         od.compare(**repeated, cluster=np.zeros(500, int)).delong()
 
 

@@ -10,7 +10,6 @@ from scipy.stats import norm
 from scores.cases import every_matrix, repeatable, samples, simulated
 
 import offdiag as od
-from offdiag.inference import thresholds
 
 MERITS = {
     "f1": lambda tp, fp, fn, tn: 2 * tp / (2 * tp + fp + fn),
@@ -29,7 +28,7 @@ def assert_brute_force(search, sample, merit, limits):
     allowed = [(round(merit(*c), 10), -c[1], c[0], t) for t, *c in every_matrix(*sample) if LIMITS[limits](*c)]
     for at_once in (3, 1 << 15):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(thresholds, "_STEPS_AT_ONCE", at_once)
+            patch.setattr("offdiag.kinds.scores.search._STEPS_AT_ONCE", at_once)
             sweep = od.ThresholdSweep.compute(*sample[:2], weights=sample[2])
             if not allowed:
                 with pytest.raises(od.NoThresholdError):

@@ -8,7 +8,6 @@ from scores.cases import every_matrix, repeatable
 
 import offdiag as od
 from offdiag.counting import codes, threads
-from offdiag.counting.scores import ScoreTally
 
 N = 5000
 SCORES = {
@@ -58,10 +57,3 @@ def test_routes_equal_brute_force(rows):
     expected = np.array(list(every_matrix(actual, scores))).T[:3]
     for kernels in (False, True):
         np.testing.assert_array_equal(tally(actual, scores, kernels), expected)
-
-
-def test_merged_tallies_equal_the_whole():
-    random = np.random.default_rng(0)
-    scores, positive = random.random(200).round(1), random.random(200) < 0.3
-    merged = ScoreTally.merge([ScoreTally.count(scores[p], positive[p]) for p in (slice(50), slice(50, None))])
-    np.testing.assert_array_equal(merged.flagged, ScoreTally.count(scores, positive).flagged)

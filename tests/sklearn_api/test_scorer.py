@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validat
 from sklearn.neighbors import KNeighborsClassifier
 
 import offdiag as od
-from offdiag.api.scorer import scorer
+from offdiag.scoring import scorer
 
 X, Y = make_blobs(90, centers=3, cluster_std=2.5, random_state=0)
 NAMES = np.array(["cat", "dog", "eel"])[Y]

@@ -9,10 +9,8 @@ from cyclopts import App, CycloptsError, Parameter
 import offdiag as od
 from offdiag.cli import commands
 from offdiag.cli.options import warn
-from offdiag.cli.process import CLOSED_PIPE, INTERRUPTED
+from offdiag.cli.statuses import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 from offdiag.writing import Batch, together
-
-BAD_INPUT = 2
 
 app = App(
     name="offdiag",

@@ -1,7 +1,7 @@
 """Options that the commands share."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +12,7 @@ from cyclopts import Group, Parameter
 
 import offdiag as od
 from offdiag.cli.progress import terminal_progress
+from offdiag.options import IntervalOptions, Method, Rules, declared
 from offdiag.typed import Typed, split_typed
 from offdiag.writing import is_among, together
 
@@ -19,8 +20,6 @@ COLUMNS, LABELS, READING, CHOICE, CONTENT, OUTPUT = (
     Group(title, sort_key=place)
     for place, title in enumerate(("Columns", "Labels", "Reading", "Choice", "Report", "Output"))
 )
-
-FAILED_REQUIREMENT = 1
 
 
 def option(group: Group, help: str, **settings: Any) -> Parameter:
@@ -40,49 +39,16 @@ def columns_in(values: Sequence[str] | None, file: od.File | None) -> list[str] 
     return split_typed(map(Typed, values), lambda text: text in columns())
 
 
-def counts(column: str | None, no_count: bool) -> str | bool | None:
-    refuse_unused({"count": column if no_count else None}, "--no-count")
-    return column or (False if no_count else None)
-
-
-def about_rows(weight: str | None, count: str | None, no_count: bool, missing: str) -> dict[str, object]:
-    """Options of every command that mean something only where there are rows to count."""
-    return {"weight": weight, "count": count, "no-count": no_count, "missing": missing != "error"}
-
-
 Files = Annotated[
     Path, Parameter(name="FILE", allow_leading_hyphen=False, help="The data; - or none is standard input.")
 ]
 Actual = Annotated[str | None, option(COLUMNS, "The column of true labels. A usual name is found unaided.")]
 Score = Annotated[str | None, option(COLUMNS, "A column of scores; higher means more likely positive.")]
-Weight = Annotated[str | None, option(COLUMNS, "A column of weights: how much each item matters.")]
-Count = Annotated[str | None, option(COLUMNS, "A column of counts: how many items each row stands for.")]
-NoCount = Annotated[bool, option(COLUMNS, "Each row is one item, though a column is named like a count.")]
-By = Annotated[list[str] | None, option(COLUMNS, "Break the results down by one or more columns.")]
-Cluster = Annotated[
-    str | None, option(COLUMNS, "A column of subjects whose rows are correlated; they are resampled whole.")
-]
 Names = Annotated[Path | None, option(LABELS, "A file of ids and the names to show for them.")]
+Spelling = Annotated[Literal["merge", "keep"] | None, option(READING, declared(Rules)["spellings"].help)]
+Baseline = Annotated[str | None, option(CONTENT, "The model that the others are set against.")]
+Multilabel = Annotated[bool, option(READING, "Each cell lists an item's labels.")]
 Encoding = Annotated[str | None, option(READING, "That of the text files, as in cp1252; UTF-8 if not set.")]
-Missing = Annotated[Literal["error", "drop"], option(LABELS, "With drop, rows with a missing value are set aside.")]
-
-
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Labels:
-    positive: Annotated[str | None, option(LABELS, "The class that precision and recall are about.")] = None
-    labels: Annotated[
-        list[str] | None,
-        option(LABELS, "Every class, in order, as in low,mid,high.", allow_leading_hyphen=True),
-    ] = None
-    ignore: Annotated[list[str] | None, option(LABELS, "Set aside the rows with this actual label.")] = None
-    abstain: Annotated[list[str] | None, option(LABELS, "A predicted label that means no answer; '' is a blank.")] = (
-        None
-    )
-
-    def arguments(self) -> dict[str, Any]:
-        lists = {"labels": self.labels, "ignore": self.ignore, "abstain": self.abstain}
-        return {"positive": self.positive, **{name: labels_in(values) for name, values in lists.items()}}
 
 
 @Parameter(name="*")
@@ -94,14 +60,12 @@ class Reading:
         list[str] | None,
         option(READING, "The words for a missing value, in place of NA, NaN, null, #N/A, ..."),
     ] = None
-    spellings: Annotated[
-        Literal["merge", "keep"] | None, option(READING, "Whether a and A, or 1.1 and 1.10, are one label.")
-    ] = None
+    spellings: Spelling = None
     encoding: Encoding = None
 
     def given(self) -> dict[str, object]:
         """The options that need rows to read."""
-        return {name: value for name, value in vars(self).items() if name != "encoding"}
+        return {"id": self.id, "sheet": self.sheet, "na": self.na}
 
     def beside(self, path: Path | None) -> od.File | None:
         """A further file of the command, such as that of the names."""
@@ -138,20 +102,23 @@ class Content:
     ] = None
     level: Annotated[float | None, option(CONTENT, "The intervals' confidence level; 0.95 if not set.")] = None
     no_intervals: Annotated[bool, option(CONTENT, "Leave the intervals out.")] = False
+    method: Annotated[Method | None, option(CONTENT, declared(IntervalOptions)["method"].help)] = None
+    seed: Annotated[int | None, option(CONTENT, declared(IntervalOptions)["seed"].help)] = None
 
     def arguments(self) -> dict[str, Any]:
-        shown: dict[str, Any] = {"metrics": self.metrics, "require": self.require or ()}
+        shown: dict[str, Any] = {
+            "metrics": self.metrics,
+            "require": self.require,
+            "method": self.method,
+            "seed": self.seed,
+        }
         if self.no_intervals:
-            refuse_unused({"level": self.level}, "--no-intervals")
+            refuse_unused({"level": self.level, "method": self.method}, "--no-intervals")
             return shown | {"level": None}
         return shown | {"level": 0.95 if self.level is None else self.level}
 
 
 Save = Annotated[Path | None, option(OUTPUT, "Also save the counts here; commands and offdiag merge read them.")]
-Seed = Annotated[int | None, option(CONTENT, "Where resampling starts; 0 if not set.")]
-Method = Annotated[
-    Literal["wilson", "exact", "resample"] | None, option(CONTENT, "The interval of proportions; wilson if not set.")
-]
 
 
 def warn(message: str) -> None:
@@ -160,7 +127,7 @@ def warn(message: str) -> None:
         print(f"offdiag: {visible}", file=sys.stderr)
 
 
-def refuse_unused(given: dict[str, object], what: str) -> None:
+def refuse_unused(given: Mapping[str, object], what: str) -> None:
     named = [name for name, value in given.items() if value is not None and value is not False]
     if unused := [f"--{name.replace('_', '-')}" for name in named]:
         raise od.InputError(f"{' and '.join(unused)} cannot be used with {what}.")

@@ -1,6 +1,7 @@
 """Where a report goes, and in what form."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -8,7 +9,8 @@ from typing import Annotated, Any, Literal, get_args
 from cyclopts import Parameter
 
 import offdiag as od
-from offdiag.cli.options import FAILED_REQUIREMENT, OUTPUT, option, warn
+from offdiag.cli.options import OUTPUT, option, warn
+from offdiag.cli.statuses import FAILED_REQUIREMENT
 
 _Picture = Literal["png", "svg", "pdf"]
 
@@ -43,9 +45,8 @@ class Output:
             if format in get_args(_Picture) or any(value is not None for value in picture.values()):
                 raise od.InputError("A picture needs a file: add -o with a name that ends in .png, .svg or .pdf.")
             print(report.render(format or "text"))
-        elif is_standard_input(self.output):
-            raise od.InputError(f"{self.output} is the input, and is not overwritten. Choose another name.")
         else:
+            refuse_standard_input(self.output)
             report.save(self.output, format, **picture)
         if format in _WITHOUT_WORDS or (
             not format and self.output and self.output.suffix.lower()[1:] in _WITHOUT_WORDS
@@ -58,8 +59,8 @@ class Output:
         return 0 if report.passed else FAILED_REQUIREMENT
 
 
-def is_standard_input(path: Path) -> bool:
-    try:
-        return path.is_file() and os.path.samestat(os.fstat(0), path.stat())
-    except OSError:
-        return False
+def refuse_standard_input(target: Path) -> None:
+    """A file that the shell pipes in is as much an input as one that is named."""
+    with suppress(OSError):
+        if target.is_file() and os.path.samestat(os.fstat(0), target.stat()):
+            raise od.InputError(f"{target} is the input, and is not overwritten. Choose another name.")

@@ -10,9 +10,8 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
+from offdiag.cli.statuses import INTERRUPTED, OUR_FAULT
 from offdiag.writing import SCRATCH, UNINTERRUPTED, Batch
-
-INTERRUPTED, CLOSED_PIPE, OUR_FAULT = 130, 141, 70
 
 _SHOW_CURSOR = b"\x1b[?25h"
 

@@ -7,23 +7,16 @@ from typing import Any
 
 import offdiag as od
 from offdiag.cli.options import Reading, refuse_unused
-from offdiag.cli.output import Output, is_standard_input
+from offdiag.cli.output import Output, refuse_standard_input
+from offdiag.loading import command_for
 from offdiag.writing import refuse_overwriting
 
-_READS = {
-    "report": (od.ConfusionMatrix, od.MultilabelConfusion, od.Hierarchy, od.Groups),
-    "clusters": (od.ContingencyTable, od.PairConfusionMatrix, od.Ranking),
-    "threshold": (od.ThresholdSweep, od.ClassScores),
-    "compare": (od.Comparison, od.ScoreComparison),
-}
 
-
-def saved_counts(file: od.File, command: str, about_rows: Mapping[str, object]) -> Any:
+def saved_counts(file: od.File, command: str, reading: Reading, about_rows: Mapping[str, object]) -> Any:
     """The total of the files. `about_rows` holds the options that needed the rows, which are gone."""
-    refuse_unused(dict(about_rows), "saved counts")
-    total = od.merge(file)
-    if not isinstance(total, _READS[command]):
-        suited = next(name for name, kinds in _READS.items() if isinstance(total, kinds))
+    refuse_unused({**about_rows, **reading.given()}, "saved counts")
+    total = od.merge(file, spellings=reading.spellings)
+    if (suited := command_for(total)) != command:
         raise od.InputError(f"These are the saved counts of a {type(total).__name__}: read them with offdiag {suited}.")
     return total
 
@@ -42,8 +35,6 @@ def finish(
     if "options" not in accepted:
         unused = {name: value for name, value in given.items() if name not in accepted}
         refuse_unused(unused, f"a {type(counted).__name__}")
-    if given["level"] is None:
-        refuse_unused({"method": given.get("method")}, "--no-intervals")
     if save and output.output and save.resolve() == output.output.resolve():
         raise od.InputError("--save and -o name the same file.")
     read = [path for path in (*also_read, *given.values(), output.minus) if isinstance(path, Path)]
@@ -51,7 +42,6 @@ def finish(
         refuse_overwriting(target, read)
     report = counted.report(**{name: reading.beside(v) if isinstance(v, Path) else v for name, v in given.items()})
     if save:
-        if is_standard_input(save):
-            raise od.InputError(f"{save} is the input, and is not overwritten. Choose another name.")
+        refuse_standard_input(save)
         counted.save(save)
     return output.emit(report)

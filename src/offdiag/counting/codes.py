@@ -71,24 +71,20 @@ def number_used(used: Array) -> Coded:
     return Coded(used.cumsum() - 1, used.nonzero()[0])
 
 
-def renumber(values: Array) -> Coded:
-    """Code the distinct integers of `values`, in no promised order."""
+def renumber_by_table(values: Array) -> Coded | None:
+    """Code the distinct integers of `values` in rising order; None if their range is too wide for a table."""
     low, size = extent(values)
-    if is_compact(size, len(values)):
-        positions = offsets(values, low).astype(np.intp, copy=False)
-        if size <= 2 and len(values):
-            return Coded(positions, np.arange(size) + low)
-        used = np.zeros(size, bool)
-        used[positions] = True
-        if np.count_nonzero(used) == size:
-            return Coded(positions, np.arange(size) + low)
-        code_of, distinct = number_used(used)
-        return Coded(code_of.take(positions), distinct + low)
-    if kernels_pay(len(values)):
-        from offdiag.counting import tuned
-
-        return tuned.renumber(values)
-    return renumber_by_sorting(values)
+    if not is_compact(size, len(values)):
+        return None
+    positions = offsets(values, low).astype(np.intp, copy=False)
+    if size <= 2 and len(values):
+        return Coded(positions, np.arange(size) + low)
+    used = np.zeros(size, bool)
+    used[positions] = True
+    if np.count_nonzero(used) == size:
+        return Coded(positions, np.arange(size) + low)
+    code_of, distinct = number_used(used)
+    return Coded(code_of.take(positions), distinct + low)
 
 
 def renumber_by_sorting(values: Array) -> Coded:

@@ -12,6 +12,17 @@ _LARGEST_PACKED = 1 << 62
 _SMALL_TABLE = 1 << 12
 
 
+def renumber(values: Array) -> Coded:
+    """Code the distinct integers of `values`, in no promised order."""
+    if coded := codes.renumber_by_table(values):
+        return coded
+    if codes.kernels_pay(len(values)):
+        from offdiag.counting import tuned
+
+        return tuned.renumber_by_hashing(values)
+    return codes.renumber_by_sorting(values)
+
+
 def group(columns: Sequence[Array], amounts: Sequence[Array | None] = (None,)) -> Cells:
     """The distinct rows of `columns`, in no promised order, with the sum of each amount; None counts rows.
 
@@ -61,10 +72,10 @@ class Packing:
             distinct = earlier = None
             low, size = codes.extent(values)
             if not codes.is_compact(size, len(values)):
-                values, distinct = codes.renumber(values)
+                values, distinct = renumber(values)
                 low, size = 0, len(distinct)
             if self.size * size > _LARGEST_PACKED:
-                self.packed, earlier = codes.renumber(self.packed)
+                self.packed, earlier = renumber(self.packed)
                 self.size = len(earlier)
             if self._digits:
                 self.packed = np.multiply(self.packed, size, dtype=np.int64)
@@ -78,7 +89,7 @@ class Packing:
         keys = []
         for low, size, distinct, earlier in reversed(self._digits):
             packed, digit = np.divmod(packed.astype(np.int64, copy=False), size)
-            key = codes.renumber(digit)
+            key = renumber(digit)
             keys.append(Coded(key.codes, key.distinct + low if distinct is None else distinct[key.distinct]))
             if earlier is not None:
                 packed = earlier[packed]
@@ -92,7 +103,7 @@ def _sum_equal(packed: Array, size: int, amounts: Sequence[Array | None]) -> tup
             ordered = np.sort(packed)
             starts = run_starts(ordered)
             return ordered[starts], [np.diff(starts, append=len(ordered))]
-        packed, distinct = codes.renumber(packed)
+        packed, distinct = renumber(packed)
         size = len(distinct)
     rows = np.bincount(packed, minlength=size)
     occupied = rows.nonzero()[0]

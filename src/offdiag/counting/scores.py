@@ -2,7 +2,6 @@
 
 import bisect
 import operator
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,32 +39,32 @@ class ScoreTally:
     flagged: Array
     """(negative or positive, steps): the mass at or above each threshold."""
     weighted: Array | None = None
-    """With weights: (rows, weights or squares, negative or positive, steps), for each step alone."""
+    """With weights: (items, weights or squares, negative or positive, steps), for each step alone."""
 
     @classmethod
     def count(
         cls,
         scores: Array,
         positive: Array,
-        rows: Array | None = None,
+        items: Array | None = None,
         weights: Array | None = None,
         squares: Array | None = None,
     ) -> "ScoreTally":
         """`scores` are float64 below infinity. The rest is as for `Tally.count`."""
-        if rows is None and weights is None:
+        if items is None and weights is None:
             if codes.kernels_pay(len(scores)):
                 from offdiag.counting import sorting
 
                 return cls(*sorting.steps(scores, positive))
             return cls._unweighted(scores, positive)
-        if rows is not None and rows.sum(dtype=float) > MOST_SCORED_ITEMS:
+        if items is not None and items.sum(dtype=float) > MOST_SCORED_ITEMS:
             raise InputError(f"The counts add up to more than {MOST_SCORED_ITEMS:,}, the limit for scores.")
-        if rows is not None and not rows.all():
-            kept = np.flatnonzero(rows)
-            return cls.count(*(a if a is None else a[kept] for a in (scores, positive, rows, weights, squares)))  # type: ignore[arg-type]
+        if items is not None and not items.all():
+            kept = np.flatnonzero(items)
+            return cls.count(*(a if a is None else a[kept] for a in (scores, positive, items, weights, squares)))  # type: ignore[arg-type]
         order, ordered = ranked(scores)
         starts, side = run_starts(ordered), positive.take(order)
-        times, each = (None if a is None else a.take(order) for a in (rows, weights))
+        times, each = (None if a is None else a.take(order) for a in (items, weights))
         sums = np.zeros((1 if each is None else 3, 2, len(starts) + 1))
 
         def add_up(place: int) -> None:
@@ -96,15 +95,6 @@ class ScoreTally:
         table[1] = ends - table[2]
         return cls(table[0], table[1:])
 
-    @classmethod
-    def merge(cls, tallies: Sequence["ScoreTally"]) -> "ScoreTally":
-        scores = np.concatenate([np.tile(tally.thresholds[1:], 2) for tally in tallies])
-        positive = np.concatenate([np.repeat([False, True], len(tally.thresholds) - 1) for tally in tallies])
-        rows, weights, squares = np.hstack([tally.per_step()[:, :, 1:].reshape(3, -1) for tally in tallies])
-        if all(tally.weighted is None for tally in tallies):
-            return cls.count(scores, positive, rows)
-        return cls.count(scores, positive, rows, weights, squares)
-
     def per_step(self) -> Array:
         """As `weighted`, with or without weights."""
         if self.weighted is not None:
@@ -112,7 +102,7 @@ class ScoreTally:
         return np.broadcast_to(np.diff(self.flagged, prepend=0), (3, *self.flagged.shape))
 
     @property
-    def rows(self) -> int:
+    def item_count(self) -> int:
         return int(self.flagged[:, -1].sum() if self.weighted is None else self.weighted[0].sum())
 
     def step_of(self, threshold: Array | float) -> Array:

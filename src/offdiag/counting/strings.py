@@ -8,7 +8,7 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.kernels import kernel
-from offdiag.counting.tally import Key, objects
+from offdiag.counting.keys import Key, objects
 
 _SLOTS, _MOST_STRINGS, _WORDS = 1 << 13, 1 << 11, 4
 _MIX, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - 13)

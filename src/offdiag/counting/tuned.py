@@ -33,7 +33,7 @@ def count_two(a: Array, b: Array) -> Cells:
     return Cells(keys, cells.sums)
 
 
-def renumber(values: Array) -> Coded:
+def renumber_by_hashing(values: Array) -> Coded:
     """Code arbitrary integers through a hash table that grows with the distinct values."""
     values = for_kernel(values.astype(np.int64, copy=False))
     result = np.empty(len(values), np.int64)
@@ -76,7 +76,7 @@ def _narrowed(values: Array) -> tuple[Array, _Extent, Array | None]:
         low, size = codes.extent(values)
         if size <= _WIDEST_KEY and codes.is_compact(size, len(values)):
             return values, (low, size), None
-    coded = renumber(values)
+    coded = renumber_by_hashing(values)
     return coded.codes, (0, len(coded.distinct)), coded.distinct
 
 
@@ -138,7 +138,8 @@ def _count_sparse(a: Array, b: Array, low_a: int, low_b: int) -> Cells:
 
     def decode(side: int) -> Coded:
         halves = [keys[part] & np.uint64(_WIDEST_KEY - 1) if side else keys[part] >> np.uint64(32) for part in kept]
-        coded = codes.renumber(np.concatenate(halves).view(np.int64))
+        values = np.concatenate(halves).view(np.int64)
+        coded = codes.renumber_by_table(values) or renumber_by_hashing(values)
         return Coded(coded.codes, coded.distinct + (low_a, low_b)[side])
 
     return Cells(in_parallel(decode, (0, 1)), [np.concatenate([counts[part] for part in kept])])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,6 +16,10 @@ _STEPS_AT_ONCE = 1 << 15
 @dataclass(frozen=True, eq=False)
 class Curve:
     """False and true positives at each threshold, from flagging nothing to flagging all, along the last axis."""
+
+    applies_to: ClassVar[str] = (
+        "one score over all its thresholds; with a score for each class, one class or an average"
+    )
 
     fp: Array
     tp: Array
@@ -44,7 +49,9 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Ranks:
-    """Each item's score for every class."""
+    """Each item's score for every class. The scores of one item can be compared with each other."""
+
+    applies_to: ClassVar[str] = "a score for each class"
 
     scores: Array
     """(classes, items)"""
@@ -62,6 +69,15 @@ class Ranks:
         own = self.scores[self.actual, np.arange(len(self.actual))]
         return (self.scores > own).sum(axis=0), (self.scores == own).sum(axis=0)
 
+    def degeneracy(self) -> str | None:
+        return ("there are no items", "every item has the same actual class", None)[
+            min(int(np.count_nonzero(self.sizes)), 2)
+        ]
+
+
+class ClassCurves(Ranks):
+    """Scores for every class that can also be compared between items, as probabilities can and logits cannot."""
+
     @cached_property
     def balanced_mass(self) -> Array:
         """Weights under which every class that occurs is equally large."""
@@ -70,8 +86,3 @@ class Ranks:
     def balanced_curve(self, position: int) -> Curve:
         tally = ScoreTally.count(self.scores[position], self.actual == position, None, self.balanced_mass)
         return Curve(*tally.flagged)
-
-    def degeneracy(self) -> str | None:
-        return ("there are no items", "every item has the same actual class", None)[
-            min(int(np.count_nonzero(self.sizes)), 2)
-        ]

@@ -1,13 +1,13 @@
 """The one step from a formula to a value: the class it is for, averaging, and what is undefined."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.errors import InputError, listing
-from offdiag.metrics.clusterings.partitions import Partitions
-from offdiag.metrics.metric import Mean, Metric, Proportion, Result, values_of
+from offdiag.errors import InputError
+from offdiag.metrics.clusterings.partitions import Pairs, Partitions
+from offdiag.metrics.metric import Mean, Metric, Outcome, Proportion, values_of
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Binary, Matrix
 
@@ -15,15 +15,15 @@ _ROUNDING = 1e-6
 _HUGE = 1e300  # stands for an infinite worst value, which would pass for an undefined one
 
 
-def on_binary(metric: Metric, counts: Binary) -> Result:
+def on_binary(metric: Metric, counts: Binary) -> Outcome:
     """Any metric, for one class against the rest."""
-    return metric.result(counts.as_matrix() if metric.takes == "Matrix" else counts)
+    return metric.result(counts.as_matrix() if metric.statistic is Matrix else counts)
 
 
-def evaluate(request: Request, matrix: Matrix, position: int | None) -> Result:
-    """The request on a matrix, or on a batch of them; `position` is the class that it is for, if any."""
-    metric, answers = request.metric, slice(matrix.choices)
-    result: Result
+def evaluate(request: Request, matrix: Matrix) -> Outcome:
+    """The request on a matrix, or on a batch of them."""
+    metric, position, answers = request.metric, request.position, slice(matrix.choices)
+    result: Outcome
     if metric.by_class:
         result = _by_class(request, matrix, position)
     elif position is not None:
@@ -46,26 +46,20 @@ def evaluate(request: Request, matrix: Matrix, position: int | None) -> Result:
         if request.forfeits and not isinstance(result, Mean):
             result = _forfeited(request, result, np.count_nonzero(matrix.actual, axis=-1) > 1)
     if isinstance(result, Mean) and matrix.outside and position is None:
-        result = Mean(result.values[..., answers], None if result.weights is None else result.weights[..., answers])
-    return substituted(request, result) if isinstance(result, Mean) else result
+        return Mean(result.values[..., answers], None if result.weights is None else result.weights[..., answers])
+    return result
 
 
 def mean_over(request: Request, counts: Binary, weights: Array | None) -> Mean:
     """The metric of each class or item along the last axis. A model never gains by making one undefined."""
     metric = request.metric
     values = values_of(on_binary(metric, counts))
-    if request.undefined is not None:
-        return substituted(request, Mean(values, weights))
     undefined = np.isnan(values)
-    if metric.worst is None or not undefined.any() or not (forfeited := undefined & _spoiled(metric, counts)).any():
+    if request.undefined is not None or metric.worst is None:
+        return Mean(values, weights)
+    if not undefined.any() or not (forfeited := undefined & _spoiled(metric, counts)).any():
         return Mean(values, weights)
     return Mean(np.where(forfeited, metric.worst, values), weights, forfeited)
-
-
-def substituted(request: Request, mean: Mean) -> Mean:
-    if request.undefined is None:
-        return mean
-    return Mean(np.where(np.isfinite(mean.values), mean.values, request.undefined), mean.weights)
 
 
 def _spoiled(metric: Metric, counts: Binary) -> Array:
@@ -78,7 +72,7 @@ def _spoiled(metric: Metric, counts: Binary) -> Array:
     return np.asarray(failed & ~np.isnan(values_of(on_binary(metric, fair))))
 
 
-def _forfeited(request: Request, result: Result, spoiled: Array) -> Result:
+def _forfeited(request: Request, result: Outcome, spoiled: Array) -> Outcome:
     values, worst = values_of(result), request.metric.worst
     lost = np.isnan(values) & spoiled
     return np.where(lost, np.clip(worst, -_HUGE, _HUGE), values) if worst is not None and lost.any() else result
@@ -97,7 +91,7 @@ def explain_mean(mean: Mean, called: Callable[[Array], str]) -> str | None:
     return ", and ".join(reasons) or None
 
 
-def _by_class(request: Request, matrix: Matrix, position: int | None) -> Result:
+def _by_class(request: Request, matrix: Matrix, position: int | None) -> Outcome:
     each = request.metric.result(matrix)
     if not isinstance(each, Mean) or request.average in ("micro", "samples"):
         raise InputError(f"{request.metric.name} is for one class, or for the macro or weighted mean of them.")
@@ -113,12 +107,12 @@ def _pools_each_item_once(metric: Metric, classes: int) -> bool:
     return isinstance(result, Proportion) and bool(np.all(result.whole <= 1))
 
 
-def final_values(request: Request, result: Result) -> Array:
+def final_values(request: Request, result: Outcome) -> Array:
     """The values of a result, with rounding kept inside the metric's bounds and `undefined=` applied."""
-    values = values_of(result)
     if request.undefined is not None and isinstance(result, Mean):  # the substitute may lie outside the bounds
+        values = values_of(Mean(np.where(np.isfinite(result.values), result.values, request.undefined), result.weights))
         return np.where(np.isnan(values), request.undefined, values)
-    bounded = _within_bounds(request.metric, values)
+    bounded = _within_bounds(request.metric, values_of(result))
     return bounded if request.undefined is None else np.where(np.isnan(bounded), request.undefined, bounded)
 
 
@@ -136,39 +130,17 @@ def _within_bounds(metric: Metric, values: Array) -> Array:
     return bounded
 
 
-def explain(request: Request, matrix: Matrix, position: int | None, labels: Sequence[object]) -> str | None:
-    """Why the request is undefined on one matrix, or which classes its average leaves out."""
-    result = evaluate(request, matrix, position)
+def clustering_result(metric: Metric, partitions: Partitions) -> Outcome:
+    return metric.result(partitions.pairs if metric.statistic is Pairs else partitions)
+
+
+def why_undefined(request: Request, matrix: Matrix) -> str | None:
+    """What one matrix lacks for a request to be defined on it."""
     if not matrix.n:
         return "there are no items"
-    if isinstance(result, Mean):
-
-        def called(mask: Array) -> str:
-            listed = listing((labels[i] for i in np.flatnonzero(mask).tolist()), 5)
-            return f"{'class' if mask.sum() == 1 else 'classes'} {listed}"
-
-        if position is not None:
-            return None if np.isfinite(result.values).all() else matrix.classes.at(position).degeneracy()
-        if np.isnan(values_of(result)) and result.forfeited is None:
-            return "it is undefined for every class"
-        return explain_mean(result, called)
-    if not np.isnan(values_of(result)):
-        return None
+    result = evaluate(request, matrix)
     if isinstance(result, Proportion):
         return result.undefined
-    found = matrix.degeneracy() if position is None else matrix.classes.at(position).degeneracy()
-    return found or request.metric.undefined or "its formula divides by zero"
-
-
-def clustering_values(request: Request, partitions: Partitions) -> Array:
-    with np.errstate(all="ignore"):
-        statistic = partitions.pairs if request.metric.takes == "Pairs" else partitions
-        return final_values(request, request.metric.result(statistic))
-
-
-def explain_clustering(request: Request, partitions: Partitions) -> str:
-    """Why the request is undefined."""
-    if not partitions.n:
-        return "there are no items"
-    found = partitions.pairs.degeneracy() if request.metric.takes == "Pairs" else None
-    return found or request.metric.undefined or "its formula divides by zero"
+    if request.position is not None:
+        return matrix.classes.at(request.position).degeneracy()
+    return "it is undefined for every class" if isinstance(result, Mean) else matrix.degeneracy()

@@ -2,17 +2,25 @@
 
 import inspect
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from types import SimpleNamespace
+from typing import Any, ClassVar, Protocol, TypeAlias, get_args, get_type_hints
 
 import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
 from offdiag.metrics.scales import Scale
+from offdiag.metrics.statistics import Binary, Matrix
+
+
+class Statistic(Protocol):
+    """What a formula can be given. Each kind of result takes the metrics that are annotated with its own."""
+
+    applies_to: ClassVar[str]
+    """The words for such a metric in the catalogue."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,8 @@ class Mean:
     """Where the predictions made a value undefined, so that the worst one stands in."""
 
 
-Result: TypeAlias = Array | Proportion | Mean
-Formula: TypeAlias = Callable[..., Result]
+Outcome: TypeAlias = Array | Proportion | Mean
+Formula: TypeAlias = Callable[..., Outcome]
 Range: TypeAlias = tuple[float, float]
 
 
@@ -58,6 +66,7 @@ class Metric:
     uses_size: bool = False
     is_test: bool = False
     by_class: bool = False
+    counts_pairs: bool = False
     scales: tuple[Scale, ...] = ()
     parameters: Mapping[str, Range | tuple[str, ...]] = field(default_factory=dict)
     arguments: Mapping[str, float | str] = field(default_factory=dict)
@@ -80,6 +89,10 @@ class Metric:
         return high if self.best == low else low if self.best == high or self.best - low >= high - self.best else high
 
     @property
+    def lower_is_better(self) -> bool:
+        return self.best is not None and self.best <= self.bounds[0]
+
+    @property
     def doc(self) -> str:
         return inspect.cleandoc(self.formula.__doc__ or "")
 
@@ -88,19 +101,38 @@ class Metric:
         return list(inspect.signature(self.formula).parameters.values())
 
     @cached_property
-    def _annotated(self) -> list[str]:
-        return re.findall(
-            r"\b(?:Matrix|Answers|Pairs|Partitions|Curve|Ranks|LabelSets|Lineage)\b", str(self._signature[0].annotation)
-        ) or ["Binary"]
+    def statistics(self) -> tuple[type[Statistic], ...]:
+        """The types that the formula's first parameter is annotated with; `Binary` if it names no statistic."""
+        written = SimpleNamespace(__annotations__={"first": self._signature[0].annotation})
+        ours = {"Binary": Binary, "Matrix": Matrix}
+        names = {**dict.fromkeys(("od", "offdiag"), SimpleNamespace(**ours)), **ours}
+        try:
+            hint = get_type_hints(written, names | getattr(inspect.unwrap(self.formula), "__globals__", {}))["first"]
+        except (NameError, AttributeError, SyntaxError) as error:
+            raise InputError(
+                f"Annotate the first parameter of {self.name} as od.Binary or od.Matrix: {error}."
+            ) from None
+        return tuple(kind for kind in get_args(hint) or (hint,) if hasattr(kind, "applies_to")) or (Binary,)
+
+    @cached_property
+    def statistic(self) -> type[Statistic]:
+        """The first of `statistics`, which decides what the metric is given where several would do."""
+        return self.statistics[0]
 
     @property
     def takes(self) -> str:
-        """The statistic that the formula's first parameter is annotated with; `Binary` if none."""
-        return self._annotated[0]
+        """The name of `statistic`, such as "Binary" or "Matrix"."""
+        return self.statistic.__name__
 
     @property
-    def for_clusterings(self) -> bool:
-        return self._annotated[-1] in ("Pairs", "Partitions")
+    def is_of_classes(self) -> bool:
+        """Whether it is a metric of a confusion matrix, or of one class against the rest."""
+        return self.statistic is Binary or self.statistic is Matrix
+
+    @property
+    def is_concordance(self) -> bool:
+        """Whether, with the arguments that it has, it is the share of pairs of items that the scores rank right."""
+        return self.counts_pairs and all(self.defaults[name] == value for name, value in self.arguments.items())
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -118,7 +150,7 @@ class Metric:
         return replace(self, arguments={**self.arguments, **arguments}) if arguments else self
 
     @np.errstate(all="ignore")
-    def result(self, statistics: object, **arguments: float | str) -> Result:
+    def result(self, statistics: object, **arguments: float | str) -> Outcome:
         """What the formula returns, before any division or averaging."""
         return self._applied(statistics, arguments)
 
@@ -126,7 +158,7 @@ class Metric:
     def __call__(self, statistics: object, **arguments: float | str) -> Array:
         return _values_of(self._applied(statistics, arguments))
 
-    def _applied(self, statistics: object, arguments: dict[str, float | str]) -> Result:
+    def _applied(self, statistics: object, arguments: dict[str, float | str]) -> Outcome:
         if self.arguments:
             arguments = {**self.arguments, **arguments}
         for name, default in self.defaults.items():
@@ -134,17 +166,29 @@ class Metric:
                 raise InputError(f"{self.name} needs a value for {name}: ask for '{self.name}({name}=...)'.")
         return self.formula(statistics, **arguments)
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Metric):
+            return NotImplemented
+        return self is other or (self.formula, self.bounds, self.arguments) == (
+            other.formula,
+            other.bounds,
+            other.arguments,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.formula)
+
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
 
 
 @np.errstate(all="ignore")
-def values_of(result: Result) -> Array:
+def values_of(result: Outcome) -> Array:
     """A formula's result as floats, with NaN for whatever is not finite."""
     return _values_of(result)
 
 
-def _values_of(result: Result) -> Array:
+def _values_of(result: Outcome) -> Array:
     values: Any = result
     if isinstance(result, Proportion):
         values = np.divide(result.part, result.whole)
@@ -185,6 +229,7 @@ def metric(
     uses_size: bool = False,
     is_test: bool = False,
     by_class: bool = False,
+    counts_pairs: bool = False,
     scales: tuple[Scale, ...] = (),
     parameters: Mapping[str, Range | tuple[str, ...]] | None = None,
 ) -> Callable[[Formula], Metric]:
@@ -203,6 +248,7 @@ def metric(
         uses_size: Whether it changes when every count is doubled.
         is_test: Whether it is a p-value or a standard error, which gets no interval.
         by_class: Whether it takes a whole `Matrix` to give each class a value, which it returns as a `Mean`.
+        counts_pairs: Whether it is a ROC AUC or a mean of them, which has DeLong's interval.
         scales: Published verbal scales for its values.
         parameters: The range, or the choices, of each further parameter of the formula.
     """
@@ -210,7 +256,7 @@ def metric(
     def decorate(formula: Formula) -> Metric:
         if inspect.isfunction(formula) and formula.__globals__.get(formula.__name__) is not formula:
             formula.__qualname__ += ".formula"  # the metric takes the function's name, and pickle looks it up by that
-        traits = (label, undefined, ordinal, uses_size, is_test, by_class, scales, parameters or {})
+        traits = (label, undefined, ordinal, uses_size, is_test, by_class, counts_pairs, scales, parameters or {})
         return Metric(formula, bounds, best, aliases, *traits)
 
     return decorate

@@ -12,6 +12,7 @@ from offdiag.metrics.metric import Metric
 
 Average: TypeAlias = Literal["macro", "micro", "weighted", "samples"]
 IntoMetric: TypeAlias = str | Metric
+IntoMetrics: TypeAlias = IntoMetric | Iterable[IntoMetric]
 
 _AVERAGES = get_args(Average)
 _TEXT = re.compile(r"([^(\[]+)(?:\(([^()]*)\))?\s*(?:\[(.*)\])?", re.DOTALL)
@@ -20,11 +21,15 @@ _ITEM = re.compile(r"(?:[^,(\[]|\([^()]*\)|\[.*?\](?=\s*(?:,|$))|[(\[])+", re.DO
 
 @dataclass(frozen=True)
 class Request:
+    """A metric, and the class or the average that it is wanted for."""
+
     metric: Metric
     label: Any = None
     average: Average | None = None
     undefined: float | None = None
     label_is_typed: bool = False
+    position: int | None = None
+    """Where the class that it is for stands in a matrix, once that has been settled."""
     forfeits: bool = False
     """Whether a single value that the predictions made undefined counts as the worst, as it does in an average."""
 
@@ -53,6 +58,15 @@ class Request:
             average=average or request.average,
             undefined=None if undefined is None else float(undefined),
         )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it names neither a class nor an average."""
+        return self.label is None and not self.average
+
+    def refuse_class_or_average(self, since: str) -> None:
+        if not self.is_plain:
+            raise InputError(f"{self.metric.name} is {since}, and takes neither a class nor an average.")
 
     @property
     def name(self) -> str:
@@ -84,7 +98,7 @@ class Request:
         )
 
 
-def requests_in(metrics: IntoMetric | Iterable[IntoMetric]) -> list[Request]:
+def requests_in(metrics: IntoMetrics) -> list[Request]:
     """One request for each metric; a string may hold several, between commas."""
     listed = list(metrics) if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
     items = [item for entry in listed for item in (_ITEM.findall(entry) if isinstance(entry, str) else [entry])]

@@ -5,6 +5,7 @@ Every array may carry leading axes (groups, resamples), so a formula sums over `
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from offdiag.metrics.entropy import Entropies, entropy, entropy_given
 @dataclass(frozen=True, eq=False)
 class Binary:
     """The four counts of one class against the rest, as float arrays of one shape."""
+
+    applies_to: ClassVar[str] = "one class against the rest, or an average over classes"
 
     tp: Array
     fp: Array
@@ -79,6 +82,8 @@ class Matrix:
 
     A listed cell may hold 0, and so may a whole class.
     """
+
+    applies_to: ClassVar[str] = "a whole confusion matrix; also one class against the rest, or an average of those"
 
     rows: Array
     """The actual class of each cell."""
@@ -203,6 +208,8 @@ class Matrix:
 
 class Answers(Matrix):
     """A matrix in which an item is right if the model answered, whatever it said."""
+
+    applies_to: ClassVar[str] = "any result, as a whole or by group"
 
 
 def _sum_of_others(values: Array) -> Array:

@@ -10,18 +10,6 @@ from offdiag.render.document import Block, Document, Section, Table
 from offdiag.reports.report import Report
 from offdiag.reports.words import paragraphs
 
-_APPLIES_TO = {
-    "Binary": "one class against the rest, or an average over classes",
-    "Matrix": "a whole confusion matrix; also one class against the rest, or an average of those",
-    "Answers": "any result, as a whole or by group",
-    "Pairs": "two clusterings, through their pair counts",
-    "Partitions": "two clusterings",
-    "Curve": "one score over all its thresholds; with a score for each class, one class or an average",
-    "Ranks": "a score for each class",
-    "LabelSets": "items with several labels",
-    "Lineage": "a confusion matrix with a hierarchy of its classes",
-}
-
 
 def explain(metric: IntoMetric | None = None, *, full: bool = False) -> Report:
     """What a metric means, with its formula and source; without a name, a list of them all.
@@ -42,9 +30,7 @@ def explain(metric: IntoMetric | None = None, *, full: bool = False) -> Report:
 
 
 def _applies_to(metric: Metric) -> str:
-    return _APPLIES_TO[metric.takes] + (
-        "; and two clusterings" if metric.takes == "Matrix" and metric.for_clusterings else ""
-    )
+    return "; and ".join(kind.applies_to for kind in metric.statistics)
 
 
 def _number(value: float) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from offdiag.arrays import Array
-from offdiag.inference.estimate import Confidence, Estimate
-from offdiag.inference.gaps import worst_first
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.gaps import worst_first
 from offdiag.metrics.request import Request
 from offdiag.render.document import Block, Maker, Section, Table
-from offdiag.reports import figures
+from offdiag.reports import interval_figures
 from offdiag.reports.words import amount, decimal, interval_heading, meanings, span
 
 _MOST_ROWS, _WORST_SHOWN, _MOST_ON_PAGE = 20, 10, 2000
@@ -46,7 +46,7 @@ def class_section(
         return [f"The {len(order):,} with the worst {first.title}, of {len(names):,}:", table]
 
     plots: dict[str, Maker] = {
-        "classes": lambda view: figures.intervals.ranked(first, noun, names, columns[0], confidence, view)
+        "classes": lambda view: interval_figures.ranked(first, noun, names, columns[0], confidence, view)
     }
     return Section(blocks(_WORST_SHOWN), heading=f"Each {noun}", on_page=lambda: blocks(_MOST_ON_PAGE), figures=plots)
 

@@ -2,24 +2,24 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from offdiag.errors import plural
-from offdiag.inference.classification import Classification
-from offdiag.inference.estimate import Confidence, Estimate
-from offdiag.inference.gaps import Gap, Grouped, fairness, gap, worst_first
-from offdiag.inference.gates import Check, Requirement
-from offdiag.inputs.source import Origin
-from offdiag.metrics.request import Request, requests_in
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.gaps import Gap, gap, worst_first
+from offdiag.labels.counted import Counted
+from offdiag.labels.merging import column_names
+from offdiag.metrics.request import Request
 from offdiag.render.document import Block, Section, Table, findings
-from offdiag.reports import figures, words
+from offdiag.reports import interval_figures, words
 from offdiag.reports.words import amount, decimal, shown
 
 if TYPE_CHECKING:
     from offdiag.render.figures import Figure, View
 
-_MOST_GROUP_ROWS, _WORST_SHOWN = 15, 10
+MOST_GROUP_ROWS, _WORST_SHOWN = 15, 10
 
 _FAIRNESS_MEANS = {
     "demographic_parity": "gap in the share predicted positive",
@@ -28,77 +28,23 @@ _FAIRNESS_MEANS = {
 }
 
 
-def check_all(subject: Grouped, requirements: Sequence[Requirement], confidence: Confidence | None) -> list[Check]:
-    checks = []
-    for requirement in requirements:
-        request, needed = requirement.request, (confidence or Confidence()) if requirement.end else None
-        if requirement.scope == "each":
-            (estimates,) = subject.per_group([request], needed)
-            named = [*zip(subject.group_names, estimates, strict=True), *_never_answered(subject, request)]
-            checks.append(requirement.check_each((f" in group {shown(name)}", found) for name, found in named))
-        elif requirement.scope == "gap":
-            found = gap(subject, replace(request, forfeits=True), needed)
-            if lost := _never_answered(subject, request):
-                found = Gap(math.nan, reason=f"no item of group {shown(lost[0][0])} was answered")
-            checks.append(requirement.check(found))
-        else:
-            checks.append(requirement.check(subject.estimates([request], needed)[0]))
-    return checks
-
-
-def _never_answered(subject: Grouped, request: Request) -> list[tuple[Any, Estimate]]:
-    """The groups that have no rows left because the model answered none. They fail, and do not vanish."""
-    listed = {None, *subject.group_names}
-    found = Estimate(0.0) if request.metric.takes == "Answers" else Estimate(math.nan, reason="no item was answered")
-    return [(name, found) for name in subject.silent_groups() if name not in listed]
-
-
-def check_each(
-    subjects: Mapping[str, Grouped], requirements: Sequence[Requirement], confidence: Confidence | None
-) -> list[Check]:
-    """Each requirement's outcome for the model that does worst."""
-    by_model = [
-        [
-            replace(check, reason=f"for {shown(name)}, {check.reason}")
-            for check in check_all(subject, requirements, confidence)
-        ]
-        for name, subject in subjects.items()
-    ]
-    return [requirement.worst(checks) for requirement, *checks in zip(requirements, *by_model, strict=True)]
-
-
 @dataclass
 class GroupFindings:
-    subject: Grouped
+    """Each group's estimates, the largest gap between them and, for a positive class, the measures of fairness."""
+
+    analysis: Analysis
     requests: Sequence[Request]
     confidence: Confidence | None
-    column: str = "group"
     fair: Mapping[str, Gap] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.estimates = self.subject.per_group(self.requests, self.confidence)
+        self.estimates = self.analysis.per_group(self.requests, self.confidence)
         self.gaps = [
-            gap(self.subject, r, self.confidence, estimates=e)
+            gap(self.analysis, r, self.confidence, estimates=e)
             for r, e in zip(self.requests, self.estimates, strict=True)
         ]
-        self.names, self.sizes = self.subject.group_names, self.subject.group_sizes().tolist()
-
-    @classmethod
-    def of(
-        cls, subject: Classification, requests: Sequence[Request] | None, confidence: Confidence | None
-    ) -> "GroupFindings":
-        has_positive = subject.classes.positive is not None
-        default = requests_in("accuracy,recall,false_positive_rate" if has_positive else "accuracy")
-        fair = fairness(subject, None, confidence) if has_positive else {}
-        return cls(subject, requests or default, confidence, group_heading(subject.origin.columns), fair)
-
-    @classmethod
-    def if_any(
-        cls, subject: Any, requests: Sequence[Request], confidence: Confidence | None, origin: Origin, *, asked: bool
-    ) -> "GroupFindings | None":
-        """By the metrics that were `asked` for, or else by the first of the default ones."""
-        shown = requests if asked else requests[:1]
-        return cls(subject, shown, confidence, group_heading(origin.columns)) if subject.is_grouped else None
+        self.names, self.sizes = self.analysis.counted.group_names, self.analysis.group_sizes().tolist()
+        self.column = group_heading(self.analysis.counted)
 
     def sections(self) -> list[Section]:
         sections = [self._metric(*found) for found in zip(self.requests, self.estimates, self.gaps, strict=True)]
@@ -121,7 +67,7 @@ class GroupFindings:
     def _metric(self, request: Request, estimates: Sequence[Estimate], widest: Gap) -> Section:
         order = worst_first(request.metric, estimates)
         ranking = "lowest first" if request.metric.best is None else "worst first"
-        if len(order) > _MOST_GROUP_ROWS:
+        if len(order) > MOST_GROUP_ROWS:
             ranking, order = (
                 f"{ranking}: {_WORST_SHOWN} of {plural(len(order), 'group')}",
                 order[:_WORST_SHOWN],
@@ -147,9 +93,9 @@ class GroupFindings:
         ]
 
         def figure(view: "View") -> "Figure":
-            (whole,) = self.subject.estimates([request], None)
+            (whole,) = self.analysis.estimates([request], None)
             about = request, self.column, list(map(shown, self.names)), estimates, self.confidence
-            return figures.intervals.ranked(*about, view, overall=None if request.metric.uses_size else whole.value)
+            return interval_figures.ranked(*about, view, overall=None if request.metric.uses_size else whole.value)
 
         return Section(blocks, f"By {self.column}: {request.title}, {ranking}", figures={"groups": figure})
 
@@ -177,5 +123,5 @@ class GroupFindings:
         return {"gaps": words.estimates_data(names, self.gaps), **fair, "groups": groups}
 
 
-def group_heading(columns: Mapping[str, str]) -> str:
-    return ", ".join(shown(name) for role, name in columns.items() if role.startswith("by:")) or "group"
+def group_heading(counted: Counted) -> str:
+    return ", ".join(map(shown, column_names(counted, "by"))) or "group"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from offdiag.inference.estimate import Confidence, Estimate
+from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.metrics.request import Request
 from offdiag.render.document import Table
 from offdiag.reports.words import amount, decimal, interval_heading, meanings, span

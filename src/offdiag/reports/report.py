@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from offdiag.errors import InputError, listing
-from offdiag.inference.gates import Check
+from offdiag.intervals.requirements import Check
 from offdiag.render import data, latex, markdown, text
 from offdiag.render.document import Caution, Document, Section, findings
 from offdiag.reports.pictures import Normalize, figure_of
@@ -35,13 +35,6 @@ _EXTENSIONS: dict[str, Format | PictureFormat] = {
 }
 
 
-class Part(Protocol):
-    """Some findings, in words and as data."""
-
-    def sections(self) -> Sequence[Section]: ...
-    def data(self) -> Mapping[str, Any]: ...
-
-
 class Report:
     """Findings in plain words, and the numbers behind them. `print` it, or save it in any format."""
 
@@ -60,19 +53,6 @@ class Report:
         self._document, self._details, self._inputs = document, details, inputs
         self.checks = tuple(checks)
         """The outcome of each `require=`, with `.requirement`, `.passed`, `.value` and `.reason`."""
-
-    @classmethod
-    def of(cls, title: str, parts: Sequence[Part], checks: Sequence[Check], inputs: Sequence[Path]) -> "Report":
-        def details() -> dict[str, Any]:
-            merged: dict[str, Any] = {}
-            for found in (part.data() for part in parts):
-                both = (
-                    {"metrics": {**merged["metrics"], **found["metrics"]}} if "metrics" in merged.keys() & found else {}
-                )
-                merged |= {**found, **both}
-            return merged
-
-        return cls(Document(title, [section for part in parts for section in part.sections()]), details, checks, inputs)
 
     @property
     def passed(self) -> bool:

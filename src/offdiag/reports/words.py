@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from offdiag.counting.tally import Tally
 from offdiag.errors import plural
-from offdiag.inference.estimate import Confidence, Estimate
-from offdiag.inference.gaps import Gap
-from offdiag.inputs.set_aside import SetAside
-from offdiag.inputs.source import Origin
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.gaps import Gap
+from offdiag.labels.set_aside import SetAside
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
 from offdiag.render.document import Caution
+from offdiag.sources.roles import plain_role
+from offdiag.sources.source import Origin
 
 _LONGEST_LABEL = 60
 
@@ -113,13 +114,13 @@ def joined(parts: Iterable[str], most: int = 5) -> str:
     return " and ".join([", ".join(listed[:-1]), listed[-1]]) if len(listed) > 1 else "".join(listed)
 
 
-def items(tally: Tally) -> str:
+def items(analysis: Analysis) -> str:
     """How much was counted."""
-    counted = plural(int(tally.rows.sum()), "item")
-    if tally.weights is None:
+    counted = plural(analysis.item_count, "item")
+    if not analysis.design.is_weighted:
         return counted
-    total = amount(float(tally.weights.sum()))
-    return f"a total of {total}" if math.isnan(tally.size_per_count) else f"{counted} of total weight {total}"
+    total = amount(float(analysis.n))
+    return f"{counted} of total weight {total}" if analysis.design.has_known_size else f"a total of {total}"
 
 
 def only_predicted(names: Iterable[str]) -> Caution:
@@ -137,7 +138,7 @@ def provenance(origin: Origin, set_aside: SetAside, kept: int) -> list[str]:
     """Sentences on which columns were read, and on every row that was not counted."""
     roles: dict[str, list[str]] = {}
     for role, column in origin.columns.items():
-        roles.setdefault(role.partition(":")[0], []).append(f'"{shown(column)}"')
+        roles.setdefault(plain_role(role), []).append(f'"{shown(column)}"')
     lines = []
     if roles:
         lines.append("Columns: " + ", ".join(f"{role} = {joined(names, 3)}" for role, names in roles.items()) + ".")
@@ -147,20 +148,6 @@ def provenance(origin: Origin, set_aside: SetAside, kept: int) -> list[str]:
         listed = joined(f"{plural(count, 'row')} {reason}" for reason, count in counts.items())
         lines.append(f"Set aside, of {kept + sum(counts.values()):,}: {listed}.")
     return [*lines, *origin.notes]
-
-
-def source_data(origin: Origin, set_aside: SetAside, confidence: Confidence | None) -> dict[str, Any]:
-    return {
-        "source": origin.name,
-        "columns": dict(origin.columns),
-        "set_aside": set_aside.counts(),
-        **({"notes": origin.notes} if origin.notes else {}),
-        "level": confidence and confidence.level,
-    }
-
-
-def names_data(names: Mapping[Any, str]) -> dict[str, Any]:
-    return {"names": [{"label": label, "name": name} for label, name in names.items()]} if names else {}
 
 
 def estimate_data(estimate: Estimate) -> dict[str, Any]:
@@ -177,5 +164,6 @@ def estimate_data(estimate: Estimate) -> dict[str, Any]:
     return found
 
 
-def estimates_data(names: Iterable[str], estimates: Iterable[Estimate]) -> dict[str, Any]:
+def estimates_data(of: Iterable[Request | str], estimates: Iterable[Estimate]) -> dict[str, Any]:
+    names = (name if isinstance(name, str) else name.name for name in of)
     return {name: estimate_data(estimate) for name, estimate in zip(names, estimates, strict=True)}

@@ -17,7 +17,7 @@ from offdiag.sklearn.signals import check_choice, check_label, check_number, inv
 from offdiag.sklearn.targets import (
     MULTILABEL,
     ArrayLike,
-    Table,
+    Indicators,
     as_column,
     check_lengths,
     classes_of,
@@ -120,7 +120,7 @@ def _read(
     """The kind of target, its classes, each row's class or indicators, the scores and the weights."""
     target, scores = read_target(y_true, "y_true"), read_array(y_score, "y_score")
     kind, classes, actual = (
-        (target.kind, [], target.cells) if isinstance(target, Table) else classes_of(target, "y_true")
+        (target.kind, [], target.cells) if isinstance(target, Indicators) else classes_of(target, "y_true")
     )
     if kind not in ("binary", "multiclass", MULTILABEL):
         raise InputError(f"{kind} format is not supported")

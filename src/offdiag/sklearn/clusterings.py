@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.counting.codes import renumber
-from offdiag.counting.grouping import group
+from offdiag.counting.grouping import group, renumber
 from offdiag.errors import InputError
-from offdiag.metrics.clusterings.observed import Clusters, Observed
+from offdiag.metrics.clusterings.observed import ClusterSizes, Observed
+from offdiag.metrics.clusterings.partitions import Pairs
 from offdiag.metrics.formulas.information import mutual_info
 from offdiag.metrics.formulas.pairs import adjusted_rand, fowlkes_mallows, rand
 from offdiag.metrics.formulas.shared_information import (
@@ -53,7 +53,7 @@ def _observe(labels_true: ArrayLike, labels_pred: ArrayLike) -> Observed:
                 f"and {second} values for target"
             )
     return Observed(
-        Clusters(rows.codes, len(rows.distinct), sizes), Clusters(columns.codes, len(columns.distinct), sizes)
+        ClusterSizes(rows.codes, len(rows.distinct), sizes), ClusterSizes(columns.codes, len(columns.distinct), sizes)
     )
 
 
@@ -62,7 +62,7 @@ def _similarity(metric: Metric, observed: Observed, **parameters: float | str) -
     true, predicted = observed.sides.values()
     if true.count == predicted.count == len(observed.counts):
         return 1.0
-    value = float(metric(observed.pairs if metric.takes == "Pairs" else observed, **parameters))
+    value = float(metric(observed.pairs if metric.statistic is Pairs else observed, **parameters))
     return 0.0 if math.isnan(value) else min(max(value, float(metric.bounds[0])), 1.0)
 
 
@@ -153,7 +153,7 @@ def _from_table(table: Any) -> Observed:
     rows, columns = (renumber(index[kept]) for index in cells)
     sizes = sizes[kept].astype(float)
     return Observed(
-        Clusters(rows.codes, len(rows.distinct), sizes), Clusters(columns.codes, len(columns.distinct), sizes)
+        ClusterSizes(rows.codes, len(rows.distinct), sizes), ClusterSizes(columns.codes, len(columns.distinct), sizes)
     )
 
 

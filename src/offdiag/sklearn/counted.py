@@ -6,18 +6,16 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.grouping import group
-from offdiag.counting.label_sets import SetTally
 from offdiag.errors import InputError
-from offdiag.inference.multilabel import SetCounter
-from offdiag.inputs.classes import refuse_lookalikes
+from offdiag.labels.classes import refuse_lookalikes
+from offdiag.metrics.label_sets import LabelSets, SetCounter
 from offdiag.metrics.statistics import Binary, Matrix
-from offdiag.metrics.structures import LabelSets
 from offdiag.sklearn.signals import warn
 from offdiag.sklearn.targets import (
     MULTILABEL,
     ArrayLike,
+    Indicators,
     Labels,
-    Table,
     check_lengths,
     classes_of,
     kind_of,
@@ -106,8 +104,8 @@ class Multi(NamedTuple):
             actual, predicted = actual[:, chosen], predicted[:, chosen]
         items, width = actual.shape
         rows = np.ones(items, np.int64)
-        tally = SetTally.count(actual.nonzero(), predicted.nonzero(), width, [rows])
-        return SetCounter(tally, width).statistics(rows if self.weights is None else self.weights)
+        counter = SetCounter(actual.nonzero(), predicted.nonzero(), items, width)
+        return counter.statistics(rows if self.weights is None else self.weights)
 
     def against_rest(self, labels: list[Any] | None, *, samplewise: bool = False) -> Binary:
         """The four counts of each label, or of each item times its weight."""
@@ -128,7 +126,11 @@ def count(y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike, *, spa
     weights = read_weights(sample_weight, rows)
     if isinstance(actual, Labels) and isinstance(predicted, Labels):
         return _count_single(actual, predicted, weights)
-    if isinstance(actual, Table) and isinstance(predicted, Table) and actual.kind == predicted.kind == MULTILABEL:
+    if (
+        isinstance(actual, Indicators)
+        and isinstance(predicted, Indicators)
+        and actual.kind == predicted.kind == MULTILABEL
+    ):
         if actual.cells.shape != predicted.cells.shape:
             raise InputError("Multi-label binary indicator input with different numbers of labels")
         if not actual.cells.shape[1]:
@@ -160,8 +162,8 @@ def _count_single(actual: Labels, predicted: Labels, weights: Array | None) -> S
     return Single(classes, Matrix(rows, columns, sums, len(classes)), weights)
 
 
-def _kind(target: Labels | Table, name: str) -> str:
-    return target.kind if isinstance(target, Table) else classes_of(target, name)[0]
+def _kind(target: Labels | Indicators, name: str) -> str:
+    return target.kind if isinstance(target, Indicators) else classes_of(target, name)[0]
 
 
 def _unsupported(actual: str, predicted: str) -> InputError:

@@ -7,14 +7,14 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.scores import ScoreTally
 from offdiag.errors import InputError, listing
-from offdiag.inputs.classes import refuse_lookalikes
+from offdiag.labels.classes import refuse_lookalikes
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.formulas.rates import false_negative_rate, false_positive_rate, precision, recall
 from offdiag.metrics.metric import Metric
 from offdiag.sklearn.signals import check_flag, check_label, warn, warn_undefined
 from offdiag.sklearn.targets import (
     ArrayLike,
-    Table,
+    Indicators,
     as_column,
     check_lengths,
     classes_of,
@@ -69,7 +69,7 @@ def _read(
     """As `sweep`, with the type of the scores and the number of classes."""
     check_label("pos_label", pos_label)
     target = read_target(y_true, "y_true")
-    if isinstance(target, Table):
+    if isinstance(target, Indicators):
         raise InputError(f"{target.kind} format is not supported")
     kind, classes, codes = classes_of(target, "y_true")
     if not (kind == "binary" or (kind == "multiclass" and pos_label is not None)):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.counting.codes import renumber
+from offdiag.counting.grouping import renumber
 from offdiag.counting.tally import check_total
 from offdiag.errors import InputError, listing
-from offdiag.inputs.amounts import checked_weights
-from offdiag.inputs.columns import read_column, read_numbers
 from offdiag.sklearn.signals import check_array_like, is_sparse
+from offdiag.sources.amounts import checked_weights
+from offdiag.sources.columns import read_column, read_numbers
 
 ArrayLike: TypeAlias = Any
 
@@ -35,14 +35,14 @@ class Labels(NamedTuple):
         return (codes.astype(float) if self.is_float else codes).tolist()  # type: ignore[no-any-return]
 
 
-class Table(NamedTuple):
+class Indicators(NamedTuple):
     """Anything that is not one label for each row. It is dense, or sparse by rows."""
 
     cells: Any
     kind: str
 
 
-def read_target(values: ArrayLike, name: str, *, sparse: bool = False) -> Labels | Table:
+def read_target(values: ArrayLike, name: str, *, sparse: bool = False) -> Labels | Indicators:
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "i" and values.dtype.isnative:
         return Labels(values)
     check_array_like(name, values, sparse=sparse)
@@ -54,7 +54,7 @@ def read_target(values: ArrayLike, name: str, *, sparse: bool = False) -> Labels
     if len(shape) > 1:
         values = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
         if len(shape) > 2 or shape[1] != 1:
-            return Table(np.asarray(values), _table_kind(values, name) if len(shape) == 2 else "unknown")
+            return Indicators(np.asarray(values), _table_kind(values, name) if len(shape) == 2 else "unknown")
         values = values[:, 0]
     key = read_column(values, name).key
     dtype = str(getattr(values, "dtype", getattr(values, "type", ""))).lower() if key.levels is None else ""
@@ -77,12 +77,12 @@ def _from_rows(rows: Any) -> Array:
     return np.array(rows, object) if table.dtype.kind == "U" else table  # NumPy would turn 1 and NaN into text
 
 
-def _sparse_table(values: Any, name: str) -> Table:
+def _sparse_table(values: Any, name: str) -> Indicators:
     if values.ndim != 2 or values.shape[1] < 2:
         raise TypeError("Sparse input is only supported when targets are of multilabel type")
     table = values.tocsr(copy=True)
     table.sum_duplicates()
-    return Table(table, _table_kind(table.data, name))
+    return Indicators(table, _table_kind(table.data, name))
 
 
 def _table_kind(cells: Array, name: str) -> str:
@@ -157,7 +157,7 @@ def as_printed(classes: list[Any]) -> list[Any]:
     return classes if len(set(map(type, classes))) < 2 else list(np.asarray(classes).tolist())
 
 
-def rows_of(target: Labels | Table) -> int:
+def rows_of(target: Labels | Indicators) -> int:
     return len(target.codes) if isinstance(target, Labels) else int(target.cells.shape[0])
 
 

@@ -14,12 +14,13 @@ from offdiag.metrics.formulas.agreement import kappa, mcc
 from offdiag.metrics.formulas.overlap import f1, f_beta, jaccard
 from offdiag.metrics.formulas.rates import precision, recall
 from offdiag.metrics.metric import Metric
+from offdiag.metrics.statistics import Matrix
 from offdiag.sklearn import agreement, averages, matrices
 from offdiag.sklearn.curves import sweep
 from offdiag.sklearn.signals import invalid
 from offdiag.sklearn.targets import (
     ArrayLike,
-    Table,
+    Indicators,
     as_column,
     check_lengths,
     classes_of,
@@ -63,7 +64,7 @@ def metric_at_thresholds(
     if not isinstance(metric_params, dict | None):
         raise invalid("metric_params", metric_params, "a dict or None")
     target, scores = read_target(y_true, "y_true"), as_column(read_array(y_score, "y_score"))
-    if isinstance(target, Table):
+    if isinstance(target, Indicators):
         raise InputError(f"y should be a 1d array, got an array of shape {target.cells.shape} instead.")
     _, classes, codes = classes_of(target, "y_true")
     check_lengths(len(codes), len(scores))
@@ -98,7 +99,7 @@ def _from_counts(curve: Curve, function: Callable[..., Any], options: dict[str, 
     if options or metric.defaults:
         at(0)  # checks the options
     parameters = {name: float(options[name]) for name in metric.defaults}
-    values = metric(counts.as_matrix() if metric.takes == "Matrix" else counts, **parameters)
+    values = metric(counts.as_matrix() if metric.statistic is Matrix else counts, **parameters)
     for step in np.isnan(values).nonzero()[0].tolist():
         values[step] = at(step)
     return values

@@ -9,16 +9,17 @@ from offdiag.cli import options
 from offdiag.cli.options import (
     COLUMNS,
     CONTENT,
-    LABELS,
     READING,
     Content,
     Reading,
     columns_in,
-    labels_in,
     option,
 )
 from offdiag.cli.output import Output
+from offdiag.cli.rows import ClustersFlags
 from offdiag.cli.saved import finish, saved_counts
+from offdiag.kinds.clusterings.reader import ClusteringOptions
+from offdiag.options import declared
 from offdiag.writing import is_among
 
 
@@ -28,17 +29,7 @@ def clusters(
         str | None, option(COLUMNS, "The column of true cluster ids.", name=("--actual", "--true"))
     ] = None,
     predicted: Annotated[list[str] | None, option(COLUMNS, "The column of predicted ids; several are ranked.")] = None,
-    within: Annotated[
-        list[str] | None, option(COLUMNS, "A column of blocks, such as samples, inside which ids hold.")
-    ] = None,
-    weight: options.Weight = None,
-    count: options.Count = None,
-    no_count: options.NoCount = False,
-    by: options.By = None,
-    noise: Annotated[
-        list[str] | None, option(LABELS, "Ids whose items are each alone, as in -1; '' is a blank.")
-    ] = None,
-    missing: options.Missing = "error",
+    flags: ClustersFlags = ClustersFlags(),
     actual_members: Annotated[
         Path | None, option(READING, "The truth as a file with one cluster's members a line.")
     ] = None,
@@ -47,6 +38,7 @@ def clusters(
     predicted_pairs: Annotated[list[Path] | None, option(READING, "A prediction as a file of matched pairs.")] = None,
     match: Annotated[bool, option(CONTENT, "Report the confusion matrix under the best one-to-one naming.")] = False,
     reading: Reading = Reading(),
+    baseline: options.Baseline = None,
     content: Content = Content(),
     save: options.Save = None,
     output: Output = Output(),
@@ -63,41 +55,33 @@ def clusters(
         raise od.InputError(f"{both} is named for both the truth and a prediction, and can be only one of them.")
     needs_table = files or not (keyed and (actual_members or actual_pairs))
     if not needs_table:
-        options.refuse_unused(reading.given(), "files of members or pairs alone")
+        options.refuse_unused({**reading.given(), "spellings": reading.spellings}, "files of members or pairs alone")
     with (
         reading.opened(files, save, other_ids=bool(keyed or actual_members or actual_pairs))
         if needs_table
         else nullcontext() as file
     ):
         predictions: dict[str, Any] = {**{name: name for name in columns_in(predicted, file) or []}, **keyed}
-        settings: dict[str, Any] = {
-            "noise": labels_in(noise),
-            "within": columns_in(within, file),
-            "by": columns_in(by, file),
-            "missing": missing,
-        }
-        settings |= {
+        settings: dict[str, Any] = flags.arguments(file, declared(ClusteringOptions), "clusterings") | {
             "data": file,
             "id": reading.id if file else None,
-            "weights": weight,
-            "counts": options.counts(count, no_count),
         }
         truth = next(iter(truths), None)
         counted: Any
         if file and file.holds_counts:
-            columns = {"actual": truth, "predicted": predictions or None, "within": within, "by": by}
-            of_rows = options.about_rows(weight, count, no_count, missing) | reading.given()
-            counted = saved_counts(file, "clusters", {**columns, **of_rows, "noise": noise})
+            counted = saved_counts(
+                file, "clusters", reading, {"actual": truth, "predicted": predictions or None, **flags.given()}
+            )
         elif len(predictions) > 1:
             counted = od.compare_clusterings(truth, predictions, **settings)
         else:
             counted = od.ContingencyTable.compute(truth, next(iter(predictions.values()), None), **settings)
     if match:
-        if by or not isinstance(counted, od.ContingencyTable):
+        if flags.given()["by"] or not isinstance(counted, od.ContingencyTable):
             raise od.InputError("--match takes one predicted clustering, without --by.")
         counted = counted.match()
     also_read = [actual_members, actual_pairs, *map(Path, keyed)]
-    return finish(counted, save, output, reading, also_read, **content.arguments())
+    return finish(counted, save, output, reading, also_read, baseline=baseline, **content.arguments())
 
 
 def _keyed(members: list[Path], pairs: list[Path], reading: Reading) -> dict[str, Any]:

@@ -4,17 +4,23 @@ from typing import Annotated, Any
 
 import offdiag as od
 from offdiag.cli import options
-from offdiag.cli.options import (
-    COLUMNS,
-    CONTENT,
-    Content,
-    Labels,
-    Reading,
-    columns_in,
-    option,
-)
+from offdiag.cli.options import COLUMNS, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
+from offdiag.cli.rows import CompareFlags
 from offdiag.cli.saved import finish, saved_counts
+from offdiag.kinds.class_scores.reader import ClassScoresOptions
+from offdiag.kinds.matrix.reader import MatrixOptions
+from offdiag.kinds.multilabel.reader import MultilabelOptions
+from offdiag.kinds.scores.reader import SweepOptions
+from offdiag.options import declared
+from offdiag.results.result import Result
+
+_KINDS: dict[str, tuple[type[Result[Any]], type, str]] = {
+    "predicted": (od.ConfusionMatrix, MatrixOptions, "--predicted"),
+    "multilabel": (od.MultilabelConfusion, MultilabelOptions, "--multilabel"),
+    "score": (od.ThresholdSweep, SweepOptions, "--score"),
+    "scores": (od.ClassScores, ClassScoresOptions, "--scores"),
+}
 
 
 def compare(
@@ -26,39 +32,31 @@ def compare(
     score: Annotated[
         list[str] | None, option(COLUMNS, "In their place, each model's column of scores, compared by AUC.")
     ] = None,
-    model: Annotated[
-        str | None, option(COLUMNS, "For stacked rows, the column that names each row's model; needs --id.")
+    scores: Annotated[
+        list[str] | None,
+        option(COLUMNS, "Or each model's pattern for its columns of class scores, as in 'old_*,new_*'."),
     ] = None,
-    weight: options.Weight = None,
-    count: options.Count = None,
-    no_count: options.NoCount = False,
-    cluster: options.Cluster = None,
-    labels: Labels = Labels(),
-    missing: options.Missing = "error",
+    flags: CompareFlags = CompareFlags(),
+    multilabel: options.Multilabel = False,
     names: options.Names = None,
     reading: Reading = Reading(),
-    baseline: Annotated[str | None, option(CONTENT, "The model that the others are set against.")] = None,
+    baseline: options.Baseline = None,
     content: Content = Content(),
-    method: options.Method = None,
-    seed: options.Seed = None,
     save: options.Save = None,
     output: Output = Output(),
 ) -> int:
     """Which model is better, and where: from columns, one file a model, or stacked rows."""
-    with reading.opened(files, save, join=model is None) as file:
-        columns = {"actual": actual, "predicted": predicted, "score": score, "model": model, "cluster": cluster}
+    columns = {"predicted": predicted, "score": score, "scores": scores}
+    with reading.opened(files, save, join=flags.given()["model"] is None) as file:
         if file.holds_counts:
-            of_rows = options.about_rows(weight, count, no_count, missing) | reading.given()
-            counted = saved_counts(file, "compare", {**columns, **of_rows, **labels.arguments()})
+            of_rows = {"actual": actual, **columns, **flags.given(), "multilabel": multilabel}
+            counted = saved_counts(file, "compare", reading, of_rows)
         else:
-            read: dict[str, Any] = {
-                "scores": columns_in(score, file),
-                "model": model,
-                "id": reading.id,
-                "cluster": cluster,
-            }
-            read |= {"weights": weight, "counts": options.counts(count, no_count), "missing": missing}
-            counted = od.compare(actual, columns_in(predicted, file), data=file, **read, **labels.arguments())
-    return finish(
-        counted, save, output, reading, baseline=baseline, names=names, method=method, seed=seed, **content.arguments()
-    )
+            chosen = "scores" if scores else "score" if score else "predicted"
+            has_lists = multilabel or flags.given()["delimiter"]
+            others = {name: value for name, value in columns.items() if name != chosen}
+            refuse_unused({**others, "multilabel": has_lists if chosen != "predicted" else None}, f"--{chosen}")
+            kind, takes, subject = _KINDS["multilabel" if has_lists else chosen]
+            read = flags.arguments(file, [*declared(takes), "model"], subject)
+            counted = od.compare(actual, columns_in(columns[chosen], file), kind=kind, data=file, id=reading.id, **read)
+    return finish(counted, save, output, reading, baseline=baseline, names=names, **content.arguments())

@@ -1,23 +1,17 @@
 """`offdiag threshold`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import offdiag as od
 from offdiag.cli import options
-from offdiag.cli.options import (
-    CHOICE,
-    COLUMNS,
-    READING,
-    Content,
-    Labels,
-    Reading,
-    columns_in,
-    option,
-    refuse_unused,
-)
+from offdiag.cli.options import CHOICE, COLUMNS, READING, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
+from offdiag.cli.rows import ThresholdFlags
 from offdiag.cli.saved import finish, saved_counts
+from offdiag.kinds.class_scores.reader import ClassScoresOptions
+from offdiag.kinds.scores.reader import SweepOptions
+from offdiag.options import declared
 
 
 def threshold(
@@ -27,17 +21,9 @@ def threshold(
     scores: Annotated[
         list[str] | None, option(COLUMNS, "In its place, a score column for each class, or 'p_*'.")
     ] = None,
-    weight: options.Weight = None,
-    count: options.Count = None,
-    no_count: options.NoCount = False,
-    by: options.By = None,
-    labels: Labels = Labels(),
-    missing: options.Missing = "error",
+    flags: ThresholdFlags = ThresholdFlags(),
+    names: options.Names = None,
     reading: Reading = Reading(),
-    scale: Annotated[
-        Literal["probability", "logit", "raw"] | None,
-        option(READING, "What --scores are, if not probabilities: logit for a softmax, raw to take them as they are."),
-    ] = None,
     bins: Annotated[
         str | None,
         option(
@@ -56,38 +42,36 @@ def threshold(
         Path | None, option(CHOICE, "With --scores, a table of costs: actual in rows, decisions in columns.")
     ] = None,
     content: Content = Content(),
-    method: options.Method = None,
-    seed: options.Seed = None,
     save: options.Save = None,
     output: Output = Output(),
 ) -> int:
     """How well scores rank the items, and the threshold to use."""
-    rules = labels.arguments()
-    refuse_unused({"abstain": rules.pop("abstain")}, "scores")
-    shown = {**content.arguments(), "method": method, "seed": seed}
     with reading.opened(files, save) as file:
-        rules |= {
-            "data": file,
-            "weights": weight,
-            "counts": options.counts(count, no_count),
-            "missing": missing,
-            "by": columns_in(by, file),
-        }
         counted: Any
         if file.holds_counts:
-            columns = {"actual": actual, "score": score, "scores": scores, "by": by, "bins": bins, "scale": scale}
-            of_rows = options.about_rows(weight, count, no_count, missing) | reading.given()
-            counted = saved_counts(file, "threshold", {**columns, **of_rows, **labels.arguments()})
+            columns = {"actual": actual, "score": score, "scores": scores, "bins": bins}
+            counted = saved_counts(file, "threshold", reading, {**columns, **flags.given()})
         elif scores or costs:
             refuse_unused({"score": score, "bins": bins}, "--scores")
-            counted = od.ClassScores.compute(actual, columns_in(scores, file), scale=scale, **rules)
+            read = flags.arguments(file, declared(ClassScoresOptions), "--scores")
+            counted = od.ClassScores.compute(actual, columns_in(scores, file), data=file, **read)
         else:
-            refuse_unused({"scale": scale}, "one --score, which is used as it is")
-            counted = od.ThresholdSweep.compute(actual, score, bins=_bins(bins), **rules)
+            read = flags.arguments(file, declared(SweepOptions), "one --score, which is used as it is")
+            counted = od.ThresholdSweep.compute(actual, score, data=file, bins=_bins(bins), **read)
     if isinstance(counted, od.ClassScores):
         refuse_unused({"fp-cost": fp_cost, "fn-cost": fn_cost, "best": best, "prevalence": prevalence}, "--scores")
     return finish(
-        counted, save, output, reading, costs=costs, best=best, fp=fp_cost, fn=fn_cost, prevalence=prevalence, **shown
+        counted,
+        save,
+        output,
+        reading,
+        costs=costs,
+        best=best,
+        fp=fp_cost,
+        fn=fn_cost,
+        prevalence=prevalence,
+        names=names,
+        **content.arguments(),
     )
 
 

@@ -13,7 +13,7 @@ from offdiag.metrics.clusterings.partitions import Gain, Part, Partitions, Side
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class ClusterSizes:
     """One side. A cluster with several `copies` stands for that many alike ones, as noise does for singletons."""
 
     of_cell: Array
@@ -57,8 +57,8 @@ class Clusters:
 class Observed(Partitions):
     """Cells hold more than 0, and every cluster has one."""
 
-    def __init__(self, true: Clusters, predicted: Clusters, self_pairs: float | None = None) -> None:
-        self.sides: dict[Side, Clusters] = {"true": true, "predicted": predicted}
+    def __init__(self, true: ClusterSizes, predicted: ClusterSizes, self_pairs: float | None = None) -> None:
+        self.sides: dict[Side, ClusterSizes] = {"true": true, "predicted": predicted}
         self.counts, self.copies = true.cell_sizes, true.cell_copies
         self.n = self.over_cells(self.counts).item()
         self.self_pairs = self.n if self_pairs is None else self_pairs
@@ -178,8 +178,8 @@ class Observed(Partitions):
         blocks = np.empty(true.count, np.int64)
         blocks[true.of_cell] = block_of_cell
         return Observed(
-            Clusters(np.arange(true.count), true.count, true.sizes, true.copies, true.copies),
-            Clusters(blocks, int(blocks.max()) + 1, true.sizes, true.copies),
+            ClusterSizes(np.arange(true.count), true.count, true.sizes, true.copies, true.copies),
+            ClusterSizes(blocks, int(blocks.max()) + 1, true.sizes, true.copies),
             self.self_pairs,
         )
 
@@ -189,9 +189,11 @@ class Observed(Partitions):
         each = np.arange(len(sizes))
         if singletons:
             cells = np.ones_like(sizes), sizes * times
-            return Observed(Clusters(each, len(each), *cells, times), Clusters(each, len(each), *cells, sizes * times))
+            return Observed(
+                ClusterSizes(each, len(each), *cells, times), ClusterSizes(each, len(each), *cells, sizes * times)
+            )
         return Observed(
-            Clusters(each, len(each), sizes, times, times),
-            Clusters(each * 0, 1, sizes, times),
+            ClusterSizes(each, len(each), sizes, times, times),
+            ClusterSizes(each * 0, 1, sizes, times),
             self.self_pairs,
         )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,8 @@ Gain: TypeAlias = Literal["items", "recall", "overlap"]
 class Pairs(Binary):
     """Ordered pairs of distinct items, where "positive" means "in one cluster"."""
 
+    applies_to: ClassVar[str] = "two clusterings, through their pair counts"
+
     def degeneracy(self) -> str | None:
         if not self.n:
             return "there are no pairs of items"
@@ -33,6 +35,8 @@ def x_log_x(sizes: Array) -> Array:
 
 class Partitions(ABC):
     """Two clusterings of the same items. Each quantity is a number, or an array with one for each resample."""
+
+    applies_to: ClassVar[str] = "two clusterings"
 
     n: Any
     is_whole: bool

@@ -2,8 +2,8 @@
 
 from offdiag.arrays import Array
 from offdiag.metrics.formulas.shared_information import harmonic_mean
+from offdiag.metrics.lineage import Lineage
 from offdiag.metrics.metric import Proportion, metric
-from offdiag.metrics.structures import Lineage
 
 
 @metric(bounds=(0, 1), best=1)

@@ -4,8 +4,8 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.metrics.formulas.accuracy import error_rate
+from offdiag.metrics.label_sets import LabelSets
 from offdiag.metrics.metric import Proportion, metric
-from offdiag.metrics.structures import LabelSets
 
 
 @metric(bounds=(0, 1), best=1, aliases=("subset_accuracy", "exact_match_ratio"))

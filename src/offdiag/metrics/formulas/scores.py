@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from offdiag.arrays import Array, dot
-from offdiag.metrics.curves import Curve, Ranks
+from offdiag.metrics.curves import ClassCurves, Curve, Ranks
 from offdiag.metrics.formulas.rates import false_negative_rate, false_positive_rate
 from offdiag.metrics.metric import Mean, Proportion, metric
 from offdiag.metrics.scales import AUC
@@ -37,6 +37,7 @@ def partial_roc_area(c: Curve, max_fpr: float) -> Array:
     best=1,
     aliases=("auc", "auroc", "c_statistic", "roc_auc_score"),
     label="ROC AUC",
+    counts_pairs=True,
     scales=(AUC,),
     parameters={"max_fpr": (1e-12, 1)},
 )
@@ -102,8 +103,8 @@ def top_k_accuracy(r: Ranks, k: float = 5) -> Proportion:
     return Proportion(np.asarray(r.mass @ np.clip((math.floor(k) - above) / level, 0, 1)), np.asarray(r.mass.sum()))
 
 
-@metric(bounds=(0, 1), best=1, aliases=("hand_till", "one_vs_one_auc"), label="Hand-Till AUC")
-def hand_till_auc(r: Ranks) -> Mean:
+@metric(bounds=(0, 1), best=1, aliases=("hand_till", "one_vs_one_auc"), label="Hand-Till AUC", counts_pairs=True)
+def hand_till_auc(r: ClassCurves) -> Mean:
     """The mean ROC AUC over all ordered pairs of classes, which does not depend on how common they are.
 
     Formula: mean over i != j of the AUC of class i's score on the items of classes i and j

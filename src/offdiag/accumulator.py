@@ -1,0 +1,156 @@
+"""Counting batch by batch."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Generic, Self, TypeVar, Unpack, overload
+
+import numpy as np
+
+from offdiag.errors import InputError, listing
+from offdiag.kinds.matrix.result import ConfusionMatrix
+from offdiag.labels.classes import as_labels
+from offdiag.labels.counted import Counted
+from offdiag.options import BatchColumns, BatchRules, IntoColumns
+from offdiag.results.result import KINDS, Result
+from offdiag.results.running import Running
+from offdiag.sources.columns import IntoColumn, is_missing
+from offdiag.sources.tensors import host_view
+
+_LARGEST_BUFFERED_BATCH, _BUFFERED_ROWS = 1 << 15, 1 << 18
+
+_Result = TypeVar("_Result", bound=Result[Any])
+
+
+class Accumulator(Generic[_Result]):
+    """Takes batches in a loop, and gives what one `compute` on all of them would.
+
+    Its memory follows the occupied cells, and it keeps no view of a batch. It can be pickled; use it from one
+    thread at a time, and merge those of several.
+
+    Args:
+        kind: What to compute: `ConfusionMatrix` if not set, or any type that `compute` or `od.compare` gives.
+        options: Those of its options that hold for every batch, such as `labels=`, `ignore=` or `bins=`.
+    """
+
+    @overload
+    def __init__(self: "Accumulator[ConfusionMatrix]", **options: Unpack[BatchRules]) -> None: ...
+    @overload
+    def __init__(self, kind: type[_Result], **options: Unpack[BatchRules]) -> None: ...
+    def __init__(self, kind: Any = ConfusionMatrix, **options: Unpack[BatchRules]) -> None:
+        computed = [each for each in KINDS.values() if each._kind.is_computed]
+        self._type: type[_Result] = kind
+        if not any(self._type is each for each in computed):
+            raise InputError(
+                f"kind must be one of {', '.join(f'od.{each.__name__}' for each in computed)}, not {kind!r}."
+            )
+        if by_item := [name for name in options if name in BatchColumns.__annotations__]:
+            raise InputError(f"{listing(by_item)} differs from item to item, so it goes to update.")
+        plain = {name: _copied(name, value) for name, value in options.items()}
+        self._options = {
+            name: value for name, value in plain.items() if value is not None and (name, value) != ("missing", "error")
+        }
+        self._reader = self._type._reader(self._options, in_batches=True)
+        self._reader.check_so_far(self._without_items())  # so that a bad option is refused here
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every batch."""
+        self._running = Running(self._reader)
+        self._batches: list[tuple[bytes, bytes]] = []
+        self._buffered = 0
+        self._safe_types: tuple[Any, ...] = ()
+
+    def update(self, actual: IntoColumn, predicted: IntoColumns = None, **columns: Unpack[BatchColumns]) -> None:
+        """Count a batch: the first two arguments of `compute`, and any of its others that go item by item.
+
+        For scores, also with `threshold=`, `predicted` holds them; for a comparison it is a dict by model.
+        A bad batch raises, and changes nothing.
+        """
+        first, second = (None, None) if columns else (host_view(actual), host_view(predicted))
+        if (
+            first is not None
+            and second is not None
+            and (first.dtype, second.dtype) == self._safe_types
+            and first.shape == second.shape
+            and 0 < first.size <= _LARGEST_BUFFERED_BATCH
+            and self._reader.cannot_be_bad(first, second)
+        ):
+            # Counting has a fixed cost, so small batches that cannot be bad are copied, and counted together.
+            self._batches.append((first.tobytes(), second.tobytes()))
+            self._buffered += first.size
+            if self._buffered > _BUFFERED_ROWS or len(self._batches) > _BUFFERED_ROWS >> 6:
+                self._flush()
+            return
+        if fixed := columns.keys() & BatchRules.__annotations__.keys():
+            raise InputError(f"{listing(fixed)} must hold for every batch: give it to Accumulator(...).")
+        self._flush()
+        batch = self._counted(actual, predicted, columns)
+        self._running.add([batch])
+        # An empty batch fits any, and proves nothing.
+        if (
+            first is not None
+            and second is not None
+            and len(batch.tally)
+            and {first.dtype.kind, second.dtype.kind} <= set("biu")
+        ):
+            self._safe_types = first.dtype, second.dtype
+
+    def _counted(self, actual: object, predicted: object, columns: Mapping[str, Any]) -> Counted:
+        reader = self._type._reader({**self._options, **columns}, in_batches=True) if columns else self._reader
+        return reader.condensed(reader.read(actual, predicted))
+
+    def _without_items(self) -> Counted:
+        nothing = self._reader.no_predictions()
+        return self._counted([], dict.fromkeys(("first", "second"), nothing) if self._type._compares else nothing, {})
+
+    def _flush(self) -> None:
+        if self._batches:
+            sides = zip(zip(*self._batches, strict=True), self._safe_types, strict=True)
+            actual, predicted = (np.frombuffer(b"".join(side), dtype) for side, dtype in sides)
+            self._running.add([self._counted(actual, predicted, {})])
+            self._batches, self._buffered = [], 0
+
+    def compute(self) -> _Result:
+        """The result so far. Later batches do not change it."""
+        self._flush()
+        self._running.consolidate()
+        if not self._running.parts and self._type._compares:
+            raise InputError("There is no batch yet, so there are no models to compare.")
+        return self._type(self._reader.finish(self._running.parts[0] if self._running.parts else self._without_items()))
+
+    def merge(self, *others: "Accumulator[_Result]") -> Self:
+        """Add the batches of other accumulators, which stay as they are, to this one; and return it."""
+        for other in (self, *others):
+            if not isinstance(other, Accumulator) or (other._type, other._options) != (self._type, self._options):
+                raise InputError("Only accumulators of one kind, with the same options, can be merged.")
+            other._flush()
+        self._running.add([part for other in others for part in other._running.parts])
+        return self
+
+    def __copy__(self) -> "Accumulator[_Result]":
+        return Accumulator(self._type, **self._options).merge(self)
+
+    def __add__(self, other: "Accumulator[_Result]") -> "Accumulator[_Result]":
+        return self.__copy__().merge(other) if isinstance(other, Accumulator) else NotImplemented
+
+    def __radd__(self, other: int) -> "Accumulator[_Result]":
+        return self.__copy__() if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._flush()
+        self._running.consolidate()
+        return vars(self)
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._options.items())
+        return f"Accumulator({self._type.__name__}{options})"
+
+
+def _copied(name: str, value: Any) -> Any:
+    """An option as plain values that the caller cannot change, and that compare equal when they mean the same."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if value is None or (name == "labels" and isinstance(value, str | set | frozenset)):  # compute refuses those
+        return value
+    is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    if is_one and name not in ("labels", "ignore", "abstain") and not (name == "noise" and is_missing(value)):
+        return value
+    return [None if is_missing(item) else item for item in as_labels(value)]  # NaN would not equal itself

@@ -1,1 +1,0 @@
-"""The public types. Each holds a tally, and hands the work to the layers below."""

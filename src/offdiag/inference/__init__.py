@@ -1,1 +1,0 @@
-"""From metrics to estimates: how sure each number is."""

@@ -1,0 +1,1 @@
+"""From metrics to estimates: the design of a sample, the one estimator, and its methods."""

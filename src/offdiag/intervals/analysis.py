@@ -1,0 +1,136 @@
+"""What is derived from some counts. A kind says how a formula is given its statistic, and the rest follows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.counting.tally import Tally
+from offdiag.intervals.coverage import UNKNOWN_ANSWERS, answers_of
+from offdiag.intervals.design import Design
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
+from offdiag.intervals.estimator import Sample, estimate, labelled
+from offdiag.intervals.jackknife import jackknife_ends
+from offdiag.intervals.tables import Tables
+from offdiag.labels.counted import Counted
+from offdiag.metrics.evaluation import final_values
+from offdiag.metrics.request import Request
+from offdiag.metrics.statistics import Answers
+
+Route: TypeAlias = tuple[Sample, Request]
+
+
+class Analysis(Sample):
+    """With `result` alone, a kind has averages, intervals, subjects, groups, gates and paired comparisons.
+
+    It overrides `by_items` or `by_subjects` where it has a method that is quicker or better than the jackknife.
+    """
+
+    def __init__(self, counted: Counted) -> None:
+        self.counted, self.classes = counted, counted.classes
+
+    def on(self, counted: Counted) -> Self:
+        """The same analysis of other counts, such as one group's."""
+        return type(self)(counted)
+
+    @property
+    def tally(self) -> Tally:
+        return self.counted.tally
+
+    @property
+    def n(self) -> float:
+        return self.counted.n
+
+    @property
+    def item_count(self) -> int:
+        return self.counted.item_count
+
+    @cached_property
+    def design(self) -> Design:
+        cells = self.counted.cells
+        return Design.of(cells) if isinstance(cells, Tally) else Design(cells.is_weighted)
+
+    def route(self, request: Request) -> Route:
+        """The sample that a request is estimated on, if that is not this one, and what it is asked."""
+        return self, request
+
+    def _routed(self, request: Request) -> Route:
+        if request.metric.statistic is not Answers:
+            return self.route(request)
+        request.refuse_class_or_average("for all items")
+        return self.answers, replace(request, forfeits=False)
+
+    @cached_property
+    def answers(self) -> Tables:
+        """Which items the model answered, including those that were set aside because it did not."""
+        return answers_of(self.tally, self.classes, self.counted.set_aside)
+
+    def score(self, request: Request) -> float:
+        sample, request = self._routed(request)
+        return float(final_values(request, sample.result(request)).item())
+
+    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+        return [column[0] for column in estimate_routed(list(map(self._routed, requests)), confidence)]
+
+    def overlooks_unanswered(self, requests: Sequence[Request]) -> bool:
+        """Whether a model could do well on all these metrics by answering less."""
+        return self.counted.set_aside.has_unanswered
+
+    def called(self, request: Request, mask: Array) -> str:
+        return labelled("class", "classes", self.classes.labels, mask)
+
+    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        return self.jackknifed(requests, replace(self.design, subjects=None), confidence)
+
+    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        return self.jackknifed(requests, self.design, confidence)
+
+    def jackknifed(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        """Intervals from computing the metrics again without each block of the design's subjects or items."""
+        parts = (
+            self.on(self.counted.of_cells(part)) for part in design.without_each_block(self.tally, confidence.seed)
+        )
+        without = np.array([list(map(part.score, requests)) for part in parts]).reshape(-1, len(requests))
+        return [
+            jackknife_ends(self.score(request), values, request.metric.bounds, self.effective_size, design, confidence)
+            for request, values in zip(requests, without.T, strict=True)
+        ]
+
+    @property
+    def effective_size(self) -> float:
+        return self.n * self.tally.size_per_count
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.counted.has("group")
+
+    def group(self, position: int) -> Self:
+        return self.on(self.counted.group(position))
+
+    def group_sizes(self) -> Array:
+        return self.counted.group_sizes()
+
+    def per_group(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+        """For each request, its estimate in each group."""
+        by_group = [self.group(i).estimates(requests, confidence) for i in range(len(self.counted.group_names))]
+        unknown = None in self.counted.set_aside.silent_groups()
+        return [
+            [
+                Estimate(math.nan, reason=UNKNOWN_ANSWERS) if unknown and r.metric.statistic is Answers else found[i]
+                for found in by_group
+            ]
+            for i, r in enumerate(requests)
+        ]
+
+
+def estimate_routed(routes: Sequence[Route], confidence: Confidence | None) -> list[list[Estimate]]:
+    """The requests on one sample are estimated together, so that they share its resampling."""
+    found: dict[int, list[Estimate]] = {}
+    for sample in dict.fromkeys(sample for sample, _ in routes):
+        places = [place for place, route in enumerate(routes) if route[0] is sample]
+        found.update(zip(places, estimate(sample, [routes[place][1] for place in places], confidence), strict=True))
+    return [found[place] for place in range(len(routes))]

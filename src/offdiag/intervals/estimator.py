@@ -1,0 +1,148 @@
+"""The one estimator. It gives each metric its value, its reason and its interval, by the method that suits it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.errors import InputError, listing
+from offdiag.intervals.binomial import binomial_interval
+from offdiag.intervals.design import Design
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
+from offdiag.metrics.evaluation import explain_mean, final_values
+from offdiag.metrics.metric import Mean, Outcome, Proportion, values_of
+from offdiag.metrics.request import Request
+
+
+class Sample(ABC):
+    """Counts that metrics can be estimated on: one table, or a batch of them along a first axis."""
+
+    @property
+    @abstractmethod
+    def design(self) -> Design: ...
+
+    @abstractmethod
+    def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        """What the formula gives; with `squared`, on the squares of the weights. A share of items is a `Proportion`."""
+
+    @abstractmethod
+    def why_undefined(self, request: Request, table: int) -> str | None:
+        """What one of the tables lacks, if anything does."""
+
+    def called(self, request: Request, mask: Array) -> str:
+        """The words for some of the classes or items that an average is taken over."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        """Intervals for independent items, of what is not simply a share of them."""
+
+    @abstractmethod
+    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        """Intervals that take the subjects as independent, and not their items."""
+
+    def why_no_ends(self) -> str:
+        """Why resampling left a defined value without an interval."""
+        if self.design.subjects is not None:
+            return "no interval: it rests on one subject, without whom it is undefined"
+        return "no interval: there are too few items"
+
+    def exact_range(self, request: Request, value: float) -> tuple[float, float] | None:
+        """If the counts were coarsened, between what the value of the exact data lies."""
+        return None
+
+
+def labelled(noun: str, nouns: str, labels: Sequence[object], mask: Array) -> str:
+    return f"{noun if mask.sum() == 1 else nouns} {listing((labels[i] for i in np.flatnonzero(mask).tolist()), 5)}"
+
+
+def why_no_interval(request: Request, design: Design) -> str | None:
+    return "a p-value or a standard error has no interval" if request.metric.is_test else design.obstacle
+
+
+def estimate(sample: Sample, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+    """For each request, its estimate on each of the sample's tables."""
+    results = [sample.result(request) for request in requests]
+    undefined = [np.atleast_1d(np.isnan(values_of(result))) for result in results]
+    ends: dict[int, Ends] = {}
+    if confidence:
+        wanted = [i for i, r in enumerate(requests) if not undefined[i].all() and not why_no_interval(r, sample.design)]
+        found = _intervals(sample, [requests[i] for i in wanted], [results[i] for i in wanted], confidence)
+        ends = dict(zip(wanted, found, strict=True))
+    return [
+        _estimates(sample, request, results[i], undefined[i], ends.get(i), confidence is not None)
+        for i, request in enumerate(requests)
+    ]
+
+
+def _intervals(
+    sample: Sample, requests: Sequence[Request], results: Sequence[Outcome], confidence: Confidence
+) -> list[Ends]:
+    found: dict[int, Ends] = {}
+    for i, (request, result) in enumerate(zip(requests, results, strict=True)):
+        if isinstance(result, Proportion) and confidence.method != "resample":
+            squares = sample.result(request, squared=True) if sample.design.is_weighted else None
+            found[i] = binomial_interval(result, squares if isinstance(squares, Proportion) else None, confidence)
+    if rest := [i for i in range(len(requests)) if i not in found]:
+        found.update(zip(rest, sample.by_items([requests[i] for i in rest], confidence), strict=True))
+    by_items = [found[i] for i in range(len(requests))]
+    if sample.design.subjects is None or not requests:
+        return by_items
+    # Subjects with few errors or none hardly vary, and yet they say no more than independent items would.
+    return list(map(Ends.no_narrower_than, sample.by_subjects(requests, confidence), by_items))
+
+
+def _estimates(
+    sample: Sample, request: Request, result: Outcome, undefined: Array, ends: Ends | None, wants_interval: bool
+) -> list[Estimate]:
+    values = np.atleast_1d(final_values(request, result))
+    reasons = _reasons(sample, request, result, undefined)
+    low, high, method = ends.around(values, request.metric.bounds) if ends else (np.nan, np.nan, None)
+    if undefined.tolist() == [False] and (exact := sample.exact_range(request, value := float(values[0]))):
+        low, high = np.clip([low - (value - exact[0]), high + (exact[1] - value)], *request.metric.bounds)
+        if (slack := max(value - exact[0], exact[1] - value)) > 1e-12:
+            reasons[0] = f"the scores are binned, so it may be off by up to {slack:.2g}"
+    low, high = (np.where(undefined, np.nan, end) for end in (low, high))
+    lacking = np.isnan(low)
+    if wants_interval and (silent := [i for i in np.flatnonzero(lacking & ~undefined).tolist() if not reasons[i]]):
+        why = why_no_interval(request, sample.design) or sample.why_no_ends()
+        for table in silent:
+            reasons[table] = why
+    methods = [None if missing else method for missing in lacking.tolist()]
+    counts = []
+    if isinstance(result, Proportion):
+        counts = [
+            *(np.atleast_1d(count).astype(float).tolist() for count in (result.part, result.whole)),
+            [result.of] * len(values),
+        ]
+    return list(map(Estimate, values.tolist(), low.tolist(), high.tolist(), methods, reasons, *counts))
+
+
+def _reasons(sample: Sample, request: Request, result: Outcome, undefined: Array) -> list[str | None]:
+    """For each table, why the value is undefined, or what its average leaves out."""
+    reasons: list[str | None] = [None] * len(undefined)
+    for table in np.flatnonzero(undefined).tolist():
+        reasons[table] = (
+            sample.why_undefined(request, table) or request.metric.undefined or "its formula divides by zero"
+        )
+    if isinstance(result, Mean) and request.undefined is None and result.values.size:
+        values = np.atleast_2d(result.values)
+        weights, forfeited = (
+            None if a is None else np.broadcast_to(a, values.shape) for a in (result.weights, result.forfeited)
+        )
+        forfeits = False if forfeited is None else forfeited.any(axis=-1)
+        for table in np.flatnonzero((~np.isfinite(values).all(axis=-1) & ~undefined) | forfeits).tolist():
+            mean = Mean(values[table], *(None if a is None else a[table] for a in (weights, forfeited)))
+            reasons[table] = explain_mean(mean, partial(sample.called, request))
+    return reasons
+
+
+def refuse_other_method(estimates: Iterable[Estimate], request: Request, confidence: Confidence) -> None:
+    """A method that was asked for by name is honoured or refused."""
+    if confidence.is_binomial and any(estimate.method not in (confidence.method, None) for estimate in estimates):
+        raise InputError(
+            f"The {confidence.method} interval is for a share of independent items, and {request.name} is not one "
+            "here. Leave method= out."
+        )

@@ -1,0 +1,115 @@
+"""Requirements such as `recall[cat].low >= 0.9`. They are parsed, never evaluated as code."""
+
+import math
+import operator
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from offdiag.errors import InputError
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.estimate import Estimate
+from offdiag.metrics.request import Request
+from offdiag.metrics.statistics import Answers
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_REQUIREMENT = re.compile(
+    r"(?P<metric>.+?)(?:\.(?P<scope>each|gap|difference))?(?:\.(?P<end>low|high))?\s*(?P<comparison>[<>]=?)\s*"
+    r"(?P<limit>[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(?P<percent>%?)",
+    re.DOTALL | re.ASCII,
+)
+_LONGEST = 1000
+
+
+@dataclass(frozen=True)
+class Check:
+    """A requirement's outcome."""
+
+    requirement: str
+    passed: bool
+    value: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    request: Request
+    scope: str | None
+    """None for the whole data; "each" for every group; "gap" for the largest gap between groups;
+    "difference" for a model minus its baseline."""
+    end: str | None
+    comparison: str
+    limit: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Requirement":
+        match = _REQUIREMENT.fullmatch(text.strip()) if isinstance(text, str) and len(text) <= _LONGEST else None
+        if not match:
+            raise InputError(
+                f"Cannot read the requirement {str(text)[:80]!r}. Write it like 'recall>=0.9', 'recall[cat]>=0.9' "
+                "or 'recall.low>=0.9', and quote it, or a shell takes > for a redirection."
+            )
+        limit = float(match["limit"]) / (100 if match["percent"] else 1)
+        requirement = cls(
+            text.strip(), Request.of(match["metric"]), match["scope"], match["end"], match["comparison"], limit
+        )
+        requirement._refuse_vacuous()
+        return requirement
+
+    def _refuse_vacuous(self) -> None:
+        """`error_rate<=5`, meant as a percentage, would pass every model."""
+        low, high = self.request.metric.bounds
+        if self.scope in ("gap", "difference"):
+            low, high = 0 if self.scope == "gap" else low - high, high - low
+        if self.limit < low if ">" in self.comparison else self.limit > high:
+            raise InputError(
+                f"{self.text!r} can never fail, since the value lies from {low:g} to {high:g}. "
+                "For a percentage, end the limit with %."
+            )
+
+    def check(self, estimate: Estimate, where: str = "") -> Check:
+        value = getattr(estimate, self.end or "value")
+        subject = self.request.title if self.scope in (None, "each") else f"the {self.scope} in {self.request.title}"
+        subject += where
+        if self.end:
+            subject = f"the {'lower' if self.end == 'low' else 'upper'} end of the interval of {subject}"
+        if math.isnan(value):
+            return Check(self.text, False, value, f"{subject} is undefined: {estimate.reason or 'it has no interval'}")
+        # 0.9 computed as 0.8999999999999999 has reached 0.9.
+        compared = self.limit if math.isclose(value, self.limit, rel_tol=1e-14) else value
+        shown = f"{compared:.6g}" if float(f"{compared:.6g}") != self.limit else repr(compared)
+        reason = f"{subject} is {shown}" + (f" ({estimate.reason})" if estimate.reason else "")
+        return Check(self.text, bool(_COMPARISONS[self.comparison](compared, self.limit)), value, reason)
+
+    def check_each(self, estimates: Iterable[tuple[str, Estimate]]) -> Check:
+        """The outcome where it is worst; each estimate comes with the words for where it is."""
+        return self.worst([self.check(estimate, where) for where, estimate in estimates])
+
+    def worst(self, checks: Iterable[Check]) -> Check:
+        sign = 1 if ">" in self.comparison else -1
+        empty = Check(self.text, False, math.nan, "there are no groups")
+        return min(checks, key=lambda c: (c.passed, not math.isnan(c.value), sign * c.value), default=empty)
+
+
+def requirements_in(texts: str | Iterable[str] | None, *, scopes: Collection[str]) -> list[Requirement]:
+    requirements = [Requirement.parse(text) for text in ([texts] if isinstance(texts, str) else texts or ())]
+    for requirement in requirements:
+        if requirement.scope and requirement.scope not in scopes:
+            needs = "a comparison of models" if requirement.scope == "difference" else "the groups of --by (by=)"
+            raise InputError(f"{requirement.text!r} is about {needs}, which this report does not have.")
+    return requirements
+
+
+def refuse_hidden_abstentions(analysis: Analysis, requirements: Sequence[Requirement]) -> None:
+    """A model must not pass by answering less."""
+    requests = [requirement.request for requirement in requirements]
+    if (
+        requests
+        and all(r.metric.statistic is not Answers for r in requests)
+        and analysis.overlooks_unanswered(requests)
+    ):
+        raise InputError(
+            f"{requirements[0].text!r} overlooks the items that were not answered, and some have no prediction or an "
+            "abstention. Also require how many must be answered, as in 'coverage>=0.9'."
+        )

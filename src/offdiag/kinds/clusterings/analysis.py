@@ -1,0 +1,139 @@
+"""Everything that is derived from one tally of true and predicted clusters."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.counting.grouping import renumber
+from offdiag.counting.tally import Tally
+from offdiag.errors import InputError
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.binomial import binomial_interval
+from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.kinds.clusterings.cell_jackknife import MOST_JACKKNIFED, CellJackknife
+from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, is_noise
+from offdiag.labels.ordering import DESIGN_KEYS
+from offdiag.metrics.catalogue import catalogue
+from offdiag.metrics.clusterings.observed import ClusterSizes, Observed
+from offdiag.metrics.clusterings.partitions import Pairs, Partitions
+from offdiag.metrics.evaluation import clustering_result, final_values
+from offdiag.metrics.metric import Outcome, Proportion
+from offdiag.metrics.request import Request
+
+
+class Clustering(Analysis):
+    @cached_property
+    def cells(self) -> Tally:
+        """The occupied cells, in which every level is used."""
+        cells = self.tally.project(*(role for role in self.tally.keys if role not in DESIGN_KEYS))
+        return cells if cells is self.tally and cells.mass.all() else cells.take(cells.mass > 0).compact()
+
+    @cached_property
+    def observed(self) -> Observed:
+        cells, counts, self_pairs = self.cells, self.cells.mass, None
+        if cells.weights is not None:
+            squares = cells.mass_squared
+            if (
+                (counts % 1 == 0).all()
+                and (squares % 1 == 0).all()
+                and (squares >= counts).all()
+                and counts.sum() < 2**53
+            ):
+                counts = counts.astype(np.int64)
+            else:
+                self_pairs = min(float(counts.sum()), float(squares.sum()))
+        noise = [is_noise(cells, role) for role in CLUSTER_ROLES]
+        keys = [cells.keys[role] for role in CLUSTER_ROLES]
+        if all(flags is None or not flags.any() for flags in noise):
+            true, predicted = (ClusterSizes(key.codes, len(key.levels), counts) for key in keys)
+            return Observed(true, predicted, self_pairs)
+        if self_pairs is not None:
+            raise InputError("With noise=, weights must be whole numbers: each stands for that many lone items.")
+        loose = np.any([flags for flags in noise if flags is not None], axis=0)
+        sizes, copies = np.where(loose, 1, counts), np.where(loose, counts, 1)
+        true, predicted = (_with_noise(k.codes, flags, sizes, copies) for k, flags in zip(keys, noise, strict=True))
+        return Observed(true, predicted)
+
+    def cluster_ids(self, role: str, clusters: Array) -> list[Any]:
+        """The ids of some of `observed`'s clusters; a noise item's is its noise label."""
+        side = self.observed.sides["true" if role == "actual" else "predicted"]
+        key = self.cells.keys[role]
+        if side.of_cell is key.codes:
+            return list(key.levels[clusters].tolist())
+        level_of = np.empty(side.count, np.int64)
+        level_of[side.of_cell] = key.codes
+        return list(key.levels[level_of[clusters]].tolist())
+
+    @cached_property
+    def _jackknife(self) -> CellJackknife:
+        return CellJackknife(self.observed, self.cells.squares)
+
+    def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        return np.array(value_of(request, self.observed))
+
+    def why_undefined(self, request: Request, table: int) -> str | None:
+        return why_no_value(request, self.observed)
+
+    def why_no_ends(self) -> str:
+        return (
+            super().why_no_ends()
+            if self._has_jackknife
+            else f"no interval: it takes from 3 to {MOST_JACKKNIFED:,.0f} items"
+        )
+
+    @property
+    def _has_jackknife(self) -> bool:
+        return self.item_count >= 3 and self.observed.n <= MOST_JACKKNIFED
+
+    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        return [
+            self._ends(r, confidence) if self._has_jackknife else Ends(math.nan, math.nan, "jackknife")
+            for r in requests
+        ]
+
+    def _ends(self, request: Request, confidence: Confidence) -> Ends:
+        metric, jackknife = request.metric, self._jackknife
+        with np.errstate(all="ignore"):
+            without = final_values(Request(metric), clustering_result(metric, jackknife.left_out))
+        found = Ends(*jackknife.interval(self.score(request), without, metric.bounds, confidence), "jackknife")
+        if metric.statistic is Partitions and isinstance(share := metric.result(self.observed), Proportion):
+            # No one item makes or breaks a large cluster, so the jackknife cannot see how few clusters there are.
+            return found.no_narrower_than(binomial_interval(share, None, confidence))
+        return found
+
+
+def value_of(request: Request, observed: Observed) -> float:
+    """A metric of two clusterings, or NaN. Identical partitions have the best value of every one."""
+    metric = request.metric
+    if not {Pairs, Partitions} & set(metric.statistics):
+        named = {"accuracy": "best_match_accuracy"}.get(metric.name, f"pair_{metric.name}")
+        hint = f" Did you mean {named}?" if named in catalogue else ""
+        raise InputError(f"{metric.name} compares classes by name, and clusters have none.{hint}")
+    request.refuse_class_or_average("for whole clusterings")
+    with np.errstate(all="ignore"):
+        value = float(final_values(Request(metric), clustering_result(metric, observed))) if observed.n else math.nan
+    return (
+        float(metric.best)
+        if observed.are_identical and metric.best is not None and math.isfinite(metric.best)
+        else value
+    )
+
+
+def why_no_value(request: Request, observed: Observed) -> str | None:
+    if not observed.n:
+        return "there are no items"
+    return observed.pairs.degeneracy() if request.metric.statistic is Pairs else None
+
+
+def _with_noise(codes: Array, noise: Array | None, sizes: Array, copies: Array) -> ClusterSizes:
+    """Each noise cell is a cluster of one, with as many copies as it has items."""
+    if noise is None:
+        return ClusterSizes(codes, int(codes.max()) + 1, sizes, copies)
+    of_cell, distinct = renumber(np.where(noise, codes.max() + np.cumsum(noise), codes))
+    cluster_copies = np.ones(len(distinct), np.int64)
+    cluster_copies[of_cell[noise]] = copies[noise]
+    return ClusterSizes(of_cell, len(distinct), sizes, copies, cluster_copies)

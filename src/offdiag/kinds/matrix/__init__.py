@@ -1,0 +1,1 @@
+"""One class for each item, actual and predicted."""

@@ -1,0 +1,263 @@
+"""The report on one confusion matrix."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from offdiag.errors import plural
+from offdiag.intervals.estimate import Estimate
+from offdiag.intervals.gaps import fairness
+from offdiag.kinds.matrix import figures
+from offdiag.kinds.matrix.analysis import Classification, Confusion
+from offdiag.kinds.matrix.cost_findings import CostFindings
+from offdiag.kinds.matrix.costs import cost_of
+from offdiag.kinds.matrix.figures import matrix_figures
+from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
+from offdiag.kinds.matrix.tree_findings import TreeFindings
+from offdiag.labels.costs import CostTable
+from offdiag.metrics.request import Request, requests_in
+from offdiag.metrics.statistics import Binary
+from offdiag.options import ReportOptions
+from offdiag.render import text
+from offdiag.render.document import Block, Caution, Document, Maker, Section, findings
+from offdiag.reports import words
+from offdiag.reports.class_table import class_section
+from offdiag.reports.findings import Chapter, Findings
+from offdiag.reports.groups import GroupFindings
+from offdiag.reports.metric_table import metric_table
+from offdiag.reports.words import amount, decimal
+
+_WITH_POSITIVE = "accuracy,error_rate,recall,precision,specificity,false_positive_rate,prevalence,f1,mcc,kappa"
+_WITHOUT_POSITIVE = "accuracy,balanced_accuracy,macro_precision,macro_f1,weighted_f1,mcc,kappa"
+_PER_CLASS = "recall,precision,f1"
+_CONFUSIONS_SHOWN = 5
+
+
+class MatrixFindings(Findings[Classification]):
+    kind = "confusion_matrix"
+    heading = "Confusion matrix"
+
+    def __init__(self, analysis: Classification, options: ReportOptions, costs: Any = None) -> None:
+        super().__init__(analysis, options)
+        self.labels, self.positive = self.classes.labels, self.classes.positive
+        self.binary = self.positive is not None and len(self.labels) == 2
+        self.costs = None if costs is None else CostTable(costs)
+        self.inputs += self.costs.paths if self.costs else ()
+        per_class = (r.metric for r in self.asked or () if r.metric.statistic is Binary or r.metric.by_class)
+        self.class_requests = list(map(Request, dict.fromkeys(per_class))) or requests_in(_PER_CLASS)
+
+    @classmethod
+    def usual_metrics(cls, analysis: Classification) -> str:
+        return _WITHOUT_POSITIVE if analysis.classes.positive is None else _WITH_POSITIVE
+
+    @classmethod
+    def shown_as(cls, request: Request, analysis: Classification) -> Request:
+        """Without a positive class, a per-class metric is shown as its macro average, under that name."""
+        needs_class = request.metric.statistic is Binary and request.is_plain and analysis.classes.positive is None
+        return replace(request, average="macro") if needs_class else request
+
+    def size(self) -> str:
+        return f"{words.items(self.analysis)}, {plural(len(self.classes.proper), 'class', 'classes')}"
+
+    def context(self) -> list[str]:
+        if self.positive is not None:
+            return [f"The positive class is {self.called[self.positive]}."]
+        return ["No positive class is set; choose one with --positive (positive= in Python)."] * (
+            len(self.classes.proper) == 2
+        )
+
+    def parts(self) -> list[Chapter]:
+        analysis, confidence, parts = self.analysis, self.confidence, list[Chapter]()
+        if self.costs:
+            parts.append(CostFindings(cost_of(analysis, self.costs, confidence), self.called, confidence))
+        if analysis.tree:
+            parts.append(TreeFindings(analysis, analysis.tree, confidence))
+        if analysis.is_grouped:
+            usual = requests_in("accuracy" if self.positive is None else "accuracy,recall,false_positive_rate")
+            fair = {} if self.positive is None else fairness(analysis, None, confidence)
+            parts.append(GroupFindings(analysis, self.requests if self.asked else usual, confidence, fair))
+        return parts
+
+    def sections(self) -> list[Section]:
+        about = self.analysis, self.names, self.title
+        plots: dict[str, Maker] = {**matrix_figures(*about), "overview": lambda _: figures.overview(*about)}
+        sections = [
+            Section(self._matrix(), heading="The matrix", on_page=lambda: figures.on_page(*about), figures=plots),
+            Section(self._metrics(), heading="Metrics"),
+        ]
+        if not self.binary and self.labels:
+            sections.append(self._classes())
+        if self.analysis.n:
+            told = [*self._summary(), *self._confusions(), *self._warnings()]
+            sections += [Section(told, on_page=tuple), findings(self._findings)]
+        return sections
+
+    def _findings(self) -> list[Block]:
+        analysis, (majority, baseline) = self.analysis, self._baseline()
+        (accuracy,) = analysis.estimates([Request.of("accuracy")], self.confidence)
+        beaten = "" if accuracy.value > baseline else ", which they do not beat"
+        more = (
+            f": {words.percent(accuracy.value)} of the predictions are right. "
+            f"Always predicting {self.called[majority]} would give {decimal(baseline)}{beaten}"
+        )
+        lines: list[Block] = [words.headline(Request.of("accuracy"), accuracy, self.confidence, more)]
+        if not self.binary or self.positive is None:
+            return [*lines, *self._weakest(), *self._confusions()[:3], *self._warnings()]
+        name, position = self.called[self.positive], self.labels.index(self.positive)
+        tp, fp, fn, _ = (count[position].item() for count in analysis.matrix.one_against_rest)
+        for size, what, good, bad in (
+            (tp + fn, f"that are {name}", "found", f"{amount(fn)} missed"),
+            (tp + fp, f"predicted as {name}", "right", f"{amount(fp)} false alarms"),
+        ):
+            if size:
+                lines.append(f"Of the {amount(size)} {what}: {amount(tp)} {good} ({words.percent(tp / size)}), {bad}.")
+        return [*lines, *self._warnings()]
+
+    def _matrix(self) -> list[Block]:
+        if not self.labels:
+            return ["There is nothing to count."]
+        if len(self.labels) > MOST_CLASSES_SHOWN:
+            return ["The matrix is too large to print; the JSON and CSV formats list every cell."]
+        positive = self.labels.index(self.positive) if self.binary else None
+        return matrix_blocks(self.analysis.dense(), list(self.called.values()), positive)
+
+    def _metrics(self) -> list[Block]:
+        sides, glosses = {}, {}
+        for request, estimate in zip(self.requests, self.estimates, strict=True):
+            position = self.analysis.placed(request).position if request.metric.is_of_classes else None
+            if position is not None:
+                name = self.called[self.labels[position]]
+                other = self.called[self.labels[1 - position]] if len(self.labels) == 2 else f"not {name}"
+                sides[request.name] = name, other
+            if request.name == "f1" and position is not None:
+                tp, fp, fn, _ = (amount(count[position].item()) for count in self.analysis.matrix.one_against_rest)
+                glosses["f1"] = f"= 2*{tp} / (2*{tp} + {fp} + {fn})"
+            if request.name == "accuracy" and estimate.denominator:
+                share = f"{amount(estimate.numerator or 0)} of {amount(estimate.denominator)}"
+                glosses["accuracy"] = f"= {share}; baseline {decimal(self._baseline()[1])}"
+        table, notes = metric_table(self.requests, self.estimates, self.confidence, sides, glosses)
+        return [table, *notes]
+
+    def _baseline(self) -> tuple[Any, float]:
+        """The majority class, and the accuracy of always predicting it."""
+        if not self.analysis.n:
+            return None, math.nan
+        return self.labels[self.analysis.matrix.actual.argmax()], self.analysis.score(Request.of("no_information_rate"))
+
+    def _classes(self) -> Section:
+        first, *others = self.class_requests
+        columns = [*self.analysis.per_class([first], self.confidence), *self.analysis.per_class(others, None)]
+        count = len(self.analysis.classes.proper)
+        names, sizes = list(self.called.values())[:count], self.analysis.matrix.actual[:count]
+        return class_section("class", names, sizes, self.class_requests, columns, self.confidence)
+
+    def _summary(self) -> list[Block]:
+        majority, baseline = self._baseline()
+        accuracy = self.analysis.score(Request.of("accuracy"))
+        beaten = "" if accuracy > baseline else " These predictions do not beat it."
+        lines: list[Block] = [
+            f"The baseline is the accuracy of always predicting {self.called[majority]}, the majority class.{beaten}"
+        ]
+        if not any(request.name == "accuracy" for request in self.requests):
+            lines = []
+        return [*lines, *self._weakest()]
+
+    def _weakest(self) -> list[Block]:
+        lines: list[Block] = []
+        c, sizes = self.analysis.matrix.classes, self.analysis.matrix.actual
+        if c.fn.any():
+            recalls = np.divide(c.tp, sizes, out=np.full(len(sizes), np.inf), where=sizes > 0)
+            weakest = int(np.lexsort((-sizes, recalls))[0])
+            ties = int(np.count_nonzero(recalls == recalls[weakest])) - 1
+            lines.append(
+                f"The weakest class is {self.called[self.labels[weakest]]}: {amount(float(c.tp[weakest]))} of its "
+                f"{plural(float(sizes[weakest]), 'item')} found (recall {decimal(recalls[weakest])})"
+                + (f", level with {plural(ties, 'other class', 'other classes')}." if ties else ".")
+            )
+        return lines
+
+    def _confusions(self) -> list[Block]:
+        confusions: dict[frozenset[Any], Confusion] = {}
+        for cell in self.analysis.top_confusions(2 * _CONFUSIONS_SHOWN):
+            confusions.setdefault(frozenset(cell[:2]), cell)  # its reverse is told with it
+        if not confusions:
+            return ["Every prediction is right."]
+        matrix, index = self.analysis.matrix, self.analysis.classes.index
+        lines: list[Block] = []
+        for actual, predicted, count in list(confusions.values())[:_CONFUSIONS_SHOWN]:
+            reverse = matrix.exact[(matrix.rows == index[predicted]) & (matrix.columns == index[actual])].sum().item()
+            back = f"the reverse {self._times(reverse)}" if reverse else "never the reverse"
+            start = "Next:" if lines else "Most confused:"
+            lines.append(
+                f"{start} actual {self.called[actual]} predicted as {self.called[predicted]}: "
+                f"{self._times(count)}; {back}."
+            )
+        return lines
+
+    def _times(self, count: float) -> str:
+        if self.analysis.tally.weights is not None:
+            return f"with weight {amount(count)}"
+        return "once" if count == 1 else f"{amount(count)} times"
+
+    def _warnings(self) -> list[Block]:
+        matrix = self.analysis.matrix
+        only_predicted = [self.labels[i] for i in np.flatnonzero((matrix.actual == 0) & (matrix.predicted > 0))]
+        if not (matrix.actual * matrix.predicted).any():
+            return [
+                Caution(
+                    "No label occurs on both sides. If the two name the classes differently, use one naming; "
+                    "if the predictions are clusters, use offdiag clusters (od.ContingencyTable)."
+                )
+            ]
+        only_predicted = [label for label in only_predicted if label not in self.analysis.classes.others]
+        if self.analysis.classes.from_clusters:
+            return []
+        return [words.only_predicted(self.called[label] for label in only_predicted)] if only_predicted else []
+
+    def data(self) -> dict[str, Any]:
+        analysis = self.analysis
+        per_class = analysis.per_class(self.class_requests, self.confidence)
+        names = [request.name for request in self.class_requests]
+        counts = zip(*(count.tolist() for count in analysis.matrix.one_against_rest), strict=True)
+        (majority, baseline), examples = self._baseline(), self.counted.origin.examples
+        return {
+            "rows": analysis.item_count,
+            "baseline": {"label": majority, "accuracy": baseline},
+            **super().data(),
+            "classes": [
+                self._class_data(label, four, names, estimates)
+                for label, four, *estimates in zip(self.labels, counts, *per_class, strict=False)
+            ],
+            "top_confusions": [cell._asdict() for cell in analysis.top_confusions(10)],
+            "cells": [
+                {
+                    "actual": a,
+                    "predicted": p,
+                    "count": count,
+                    **({"examples": examples.get((a, p), ())} if examples else {}),
+                }
+                for a, p, count in analysis.cells()
+            ],
+        }
+
+    def _class_data(
+        self, label: Any, four: Sequence[float], names: Sequence[str], estimates: Sequence[Estimate]
+    ) -> dict[str, Any]:
+        return {
+            "label": label,
+            **({"name": self.names[label]} if label in self.names else {}),
+            **dict(zip(("tp", "fp", "fn", "tn"), four, strict=True)),
+            "metrics": words.estimates_data(names, estimates),
+        }
+
+
+def matrix_only(analysis: Classification, title: str) -> str:
+    """The title, and the matrix under it if that is small."""
+    labels = analysis.classes.labels
+    if not 0 < len(labels) <= MOST_CLASSES_SHOWN:
+        return title
+    blocks = matrix_blocks(analysis.dense(), list(words.display_names(labels, {}).values()), None)
+    return text.render(Document(title, [Section(blocks)]))

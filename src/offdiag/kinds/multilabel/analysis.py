@@ -1,0 +1,172 @@
+"""Everything that is derived from items with several labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from offdiag.arrays import Array, largest
+from offdiag.counting.keys import Key
+from offdiag.counting.tally import Tally
+from offdiag.errors import InputError, plural
+from offdiag.intervals.analysis import Analysis, Route
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
+from offdiag.intervals.estimator import estimate, labelled
+from offdiag.intervals.resampling import CellDraws, resample
+from offdiag.intervals.tables import Tables
+from offdiag.kinds.matrix.analysis import Classification, on_every_class
+from offdiag.labels.classes import Classes
+from offdiag.labels.counted import Counted
+from offdiag.metrics.evaluation import final_values, mean_over, on_binary
+from offdiag.metrics.formulas.accuracy import accuracy
+from offdiag.metrics.label_sets import FALSE_ALARM, MISS, LabelSets, SetCounter
+from offdiag.metrics.metric import Outcome, values_of
+from offdiag.metrics.request import Request
+from offdiag.sources.spellings import Label
+
+MOST_SUBSTITUTIONS = 200_000_000
+
+_PRIOR, _LABELS_WITH_PRIOR = 0.3, 10
+_BITS = Classes.of([0, 1])
+
+
+class Substitution(NamedTuple):
+    """In `count` items, the label `missed` was left out while `instead` was wrongly given."""
+
+    missed: Label
+    instead: Label
+    count: float  # type: ignore[assignment]
+
+
+def evaluate_sets(request: Request, sets: LabelSets) -> Outcome:
+    metric, labels = request.metric, sets.classes
+    if metric.statistic is LabelSets:
+        return metric.result(sets)
+    if request.average == "micro":
+        return values_of(on_binary(metric, labels.pooled()))
+    if request.average == "samples":
+        return mean_over(request, sets.items, sets.mass)
+    return mean_over(request, labels, labels.tp + labels.fn if request.average == "weighted" else None)
+
+
+class Multilabel(Analysis):
+    def _counter_of(self, tally: Tally) -> SetCounter:
+        actual, predicted = (
+            (lists.cells, lists.labels.codes) for lists in (tally.values["actual"], tally.values["predicted"])
+        )
+        return SetCounter(actual, predicted, len(tally), len(self.classes.labels))
+
+    @cached_property
+    def _counter(self) -> SetCounter:
+        return self._counter_of(self.tally)
+
+    @cached_property
+    def sets(self) -> LabelSets:
+        return self._counter.statistics(self.tally.mass)
+
+    @cached_property
+    def two_by_twos(self) -> list[Array]:
+        """(labels, 4) as TN, FP, FN and TP: for the items, and perhaps the weights and their squares."""
+        items, *weighted = (
+            self._counter.statistics(amount).classes.as_matrix().counts for amount in self.tally.amounts
+        )
+        return [items.round().astype(np.int64), *weighted]
+
+    def of_label(self, position: int) -> Counted:
+        """One label's own matrix, in which 1 means that an item has it."""
+        keys = {}
+        for role, lists in self.tally.values.items():
+            keys[role] = Key(np.zeros(len(self.tally), np.uint8), _BITS.levels)
+            keys[role].codes[lists.cells[lists.labels.codes == position]] = 1
+        return self.counted.derived(Tally(keys, *self.tally.amounts), _BITS)
+
+    def per_label(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+        """For each request, its estimate for each label."""
+        placed, (items, *weighted) = list(map(on_every_class, requests)), self.two_by_twos
+        if confidence and self.counted.has("cluster"):
+            each = (
+                Classification(self.of_label(place)).estimates(list(map(_for_bit, requests)), confidence)
+                for place in range(len(items))
+            )
+            return list(map(list, zip(*each, strict=True))) or [[] for _ in requests]
+        mass, squares = weighted or (items, None)
+        return estimate(Tables(np.arange(4), 2, mass, squares, np.arange(2.0)), placed, confidence)
+
+    def route(self, request: Request) -> Route:
+        if request.label is None or not request.metric.is_of_classes:
+            return self, request
+        return Classification(self.of_label(self.classes.position_for(request))).route(_for_bit(request))
+
+    def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        metric = request.metric
+        if not metric.is_of_classes and (metric.statistic is not LabelSets or not request.is_plain):
+            raise InputError(f"{request.name} does not apply to items with several labels.")
+        if metric.is_of_classes and not request.average:
+            hint = " The share of items that are wholly right is exact_match." if metric == accuracy else ""
+            raise InputError(
+                f"With several labels, {metric.name} needs a label or an average, "
+                f"as in 'micro_{metric.name}' or 'samples_{metric.name}'.{hint}"
+            )
+        return evaluate_sets(request, self._counter.statistics(self.tally.mass_squared) if squared else self.sets)
+
+    def why_undefined(self, request: Request, table: int) -> str | None:
+        return self.sets.classes.pooled().degeneracy() if self.n else "there are no items"
+
+    def called(self, request: Request, mask: Array) -> str:
+        if request.average == "samples":
+            return plural(int(self.tally.items[mask].sum()), "item")
+        return labelled("the label", "the labels", self.classes.labels, mask)
+
+    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        """Whole items are resampled, with imagined ones that hit, miss or wrongly give one of the rarest labels."""
+        seen, c = self.tally.project("actual", "predicted").distinct(), self.sets.classes
+        used = np.flatnonzero(c.tp + c.fn + c.fp)
+        rare = used[largest(-(c.tp + c.fn)[used], _LABELS_WITH_PRIOR)]
+        hits, false_alarms, misses = (len(seen) + np.arange(3 * len(rare))).reshape(3, -1)
+        actual, predicted = (
+            (np.concatenate([lists.cells, hits, own]), np.concatenate([lists.labels.codes, rare, rare]))
+            for lists, own in ((seen.values["actual"], misses), (seen.values["predicted"], false_alarms))
+        )
+        imagined = 3 * len(rare)
+        counter = SetCounter(actual, predicted, len(seen) + imagined, len(self.classes.labels))
+        mass, squares = (np.append(amount, np.zeros(imagined))[None] for amount in (seen.mass, seen.mass_squared))
+        unit = np.fmax(np.divide(squares, mass, out=np.zeros_like(mass), where=mass > 0), squares.sum() / mass.sum())
+        prior = np.append(np.zeros(len(seen)), np.full(imagined, _PRIOR / max(len(rare), 1)))[None]
+
+        def statistic(counts: Array) -> Array:
+            sets = counter.statistics(counts)
+            return np.stack([final_values(request, evaluate_sets(request, sets)) for request in requests], axis=-1)
+
+        (lows,), (highs,), method = resample(CellDraws(mass, unit, prior), statistic, confidence)
+        return [Ends(low, high, method) for low, high in zip(lows, highs, strict=True)]
+
+    def substitutions(self, count: int | None) -> list[Substitution]:
+        from scipy.sparse import csr_array
+
+        counter, items, labels = self._counter, self.sets.items, self.classes.labels
+        if items.fn @ items.fp > MOST_SUBSTITUTIONS:
+            raise InputError(
+                f"There are over {MOST_SUBSTITUTIONS:,} pairs of a missed and a wrong label, too many to list."
+            )
+        missed, wrong = (
+            csr_array(
+                (mass[counter.cell[chosen]], (counter.cell[chosen], counter.label[chosen])),
+                shape=(len(mass), len(labels)),
+            )
+            for chosen, mass in (
+                (counter.outcome == MISS, self.tally.mass),
+                (counter.outcome == FALSE_ALARM, np.ones(len(self.tally), int)),
+            )
+        )
+        pairs = (missed.T @ wrong).tocsr().sorted_indices().tocoo()
+        return [
+            Substitution(labels[pairs.row[i]], labels[pairs.col[i]], pairs.data[i].item())
+            for i in largest(pairs.data, count)
+        ]
+
+
+def _for_bit(request: Request) -> Request:
+    """A request for one label, as one for the positive class of that label's own matrix."""
+    return replace(request, label=1, label_is_typed=False)

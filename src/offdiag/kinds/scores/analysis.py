@@ -1,0 +1,171 @@
+"""Everything that is derived from one score for each item."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.counting.keys import Key
+from offdiag.counting.precision import rounded
+from offdiag.counting.scores import ScoreTally
+from offdiag.counting.tally import Tally
+from offdiag.errors import InputError
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.kinds.scores import binning, delong
+from offdiag.kinds.scores.sorted_scores import SortedScores, are_positive
+from offdiag.labels.counted import Counted
+from offdiag.labels.scored import at_threshold, checked_threshold, noting_threshold
+from offdiag.metrics.curves import Curve
+from offdiag.metrics.metric import Metric, Outcome, values_of
+from offdiag.metrics.request import Request
+from offdiag.sources.bins import ROUNDING, Bins
+
+RESAMPLED_STEPS = 1200
+_DRAWS = 1000
+_PRIOR = 0.3
+
+
+class Sweep(Analysis):
+    """Its classes are two, of which one is positive."""
+
+    @cached_property
+    def _sorted(self) -> SortedScores:
+        cells = self.counted.cells
+        return cells if isinstance(cells, SortedScores) else SortedScores.of(self.tally, self.classes)
+
+    @property
+    def steps(self) -> ScoreTally:
+        return self._sorted.steps
+
+    @cached_property
+    def curve(self) -> Curve:
+        return Curve(*self.steps.flagged)
+
+    @cached_property
+    def edges(self) -> Array | None:
+        """Those of the bins into which the scores were rounded down, which hides their order within each."""
+        return Bins.of(self.counted.facts["bins"]).edges if "bins" in self.counted.facts else None
+
+    @property
+    def are_probabilities(self) -> bool:
+        """A little past 1 is allowed for: sums of rounded probabilities get there."""
+        scores = self.steps.thresholds[1:]
+        return bool(len(scores) and scores[-1] >= 0 and scores[0] <= 1 + ROUNDING)
+
+    @property
+    def auc_error_bound(self) -> float:
+        """Half the share of pairs that tie in a bin: their true order could be either."""
+        if self.edges is None or self.curve.degeneracy():
+            return 0.0
+        negatives, positives = self.steps.per_step()[1]
+        return float(negatives @ positives / (2 * self.curve.negatives * self.curve.positives))
+
+    def step(self, threshold: float) -> int:
+        return int(self.steps.step_of(float(rounded(checked_threshold(threshold), self._sorted.precision))))
+
+    def short_threshold(self, step: int) -> float:
+        """A step's threshold in six digits, or as few more as still give that step."""
+        exact = float(self.steps.thresholds[step])
+        for digits in range(6, 17) if self.edges is None else ():
+            if self.step(short := float(f"{exact:.{digits}g}")) == step:
+                return short
+        return exact
+
+    def knows(self, threshold: float) -> bool:
+        """Whether the items that reach a threshold are known: not if it cuts through a bin that holds some."""
+        if self.edges is None or threshold in (math.inf, -math.inf) or threshold in self.edges:
+            return True
+        lower_edge = np.append(-np.inf, self.edges)[self.edges.searchsorted(threshold, "right")]
+        return bool(self.steps.thresholds[self.steps.step_of(lower_edge)] != lower_edge)
+
+    def at(self, step: int, threshold: float) -> Counted:
+        """The confusion matrix at a step, which is called by a threshold that gives it."""
+        if not self.knows(threshold):
+            raise InputError(f"The threshold {threshold} lies inside a bin of the scores. Use one of the bins' edges.")
+        if isinstance(self.counted.cells, Tally):
+            return at_threshold(self.counted, float(self.steps.thresholds[step]), threshold)
+        if self.steps.weighted is None:
+            flagged = self.steps.flagged[:, step]
+            amounts = [np.append(self.steps.flagged[:, -1] - flagged, flagged).astype(np.int64)]
+        else:
+            items, *rest = np.hstack(
+                [part.sum(axis=2) for part in np.split(self.steps.weighted, [step + 1], axis=2)[::-1]]
+            )
+            amounts = [items.astype(np.int64), *rest]
+        flip, levels = int(self.classes.positive == self.classes.labels[0]), self.classes.levels
+        keys = {
+            "actual": Key(np.array([0, 1, 0, 1]) ^ flip, levels),
+            "predicted": Key(np.array([0, 0, 1, 1]) ^ flip, levels),
+        }
+        return noting_threshold(self.counted.derived(Tally(keys, *amounts), self.classes), threshold)
+
+    def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        metric = request.metric
+        if metric.statistic is not Curve:
+            hint = f" Choose a threshold first, as in at(0.5).score('{metric.name}')." if metric.is_of_classes else ""
+            raise InputError(f"{metric.name} is not a metric of one score over all its thresholds.{hint}")
+        request.refuse_class_or_average("for the one score that there is")
+        return values_of(metric.result(self.curve))
+
+    def why_undefined(self, request: Request, table: int) -> str | None:
+        return self.curve.degeneracy()
+
+    def exact_range(self, request: Request, value: float) -> tuple[float, float] | None:
+        return (
+            None
+            if self.edges is None or request.metric.statistic is not Curve
+            else binning.bounds_of(request.metric, self.curve, value)
+        )
+
+    @property
+    def smallest_class(self) -> float:
+        return float(delong.sizes(self.steps).min())
+
+    def pulls(self, auc: float) -> Array:
+        """How far each unit of weight in each of the tally's cells moves the AUC."""
+        scores = self.tally.values["score"].numbers.astype(float, copy=False)
+        return delong.cell_pulls(self.steps, auc, scores, are_positive(self.tally, self.classes))
+
+    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        def ends(request: Request) -> Ends:
+            value = self.score(request)
+            if request.metric.is_concordance and confidence.method != "resample":
+                return delong.auc_interval(value, delong.variance(self.steps, value), self.smallest_class, confidence)
+            low, high = value + self._resampled_changes(request.metric, confidence)
+            return Ends(low, high, "dirichlet")
+
+        return list(map(ends, requests))
+
+    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        def ends(request: Request) -> Ends:
+            if not request.metric.is_concordance or confidence.method == "resample":
+                return self.jackknifed([request], self.design, confidence)[0]
+            variance = delong.stratified_variance(self.pulls(value := self.score(request)), self.tally, self.design)
+            return delong.auc_interval(value, variance, self.smallest_class, confidence)
+
+        return list(map(ends, requests))
+
+    def _resampled_changes(self, metric: Metric, confidence: Confidence) -> Array:
+        """How far below and above the value its interval ends."""
+        coarse = self.steps.coarse(self.steps.spread_steps(RESAMPLED_STEPS))
+        centre = metric(Curve(*coarse.flagged))
+        changes = metric(redrawn(coarse, confidence.seed, _PRIOR)) - centre
+        # Average precision and KS run high on few items. The draws run higher by as much again, so it counts twice.
+        bias = np.nanmean(metric(redrawn(coarse, confidence.seed, 0, _DRAWS // 4))) - centre
+        ends = np.nanquantile(changes, [confidence.tail, 1 - confidence.tail])
+        return np.asarray(ends - 2 * np.array([max(bias, 0), min(bias, 0)]))
+
+
+def redrawn(tally: ScoreTally, seed: int, prior: float, count: int = _DRAWS) -> Curve:
+    """Dirichlet draws of a short curve. Each class gets `prior` imagined items, placed like the other class."""
+    _, mass, squares = tally.per_step()
+    with np.errstate(all="ignore"):
+        of_class = np.nan_to_num(squares.sum(axis=1, keepdims=True) / mass.sum(axis=1, keepdims=True), nan=1)
+        unit = np.where(mass > 0, squares / mass, of_class)
+        shapes = mass / unit + prior * np.nan_to_num(mass / mass.sum(axis=1, keepdims=True))[::-1]
+    draws = np.random.default_rng(seed).standard_gamma(shapes.round(6), (count, *shapes.shape)) * unit
+    flagged = draws.cumsum(axis=-1)
+    return Curve(flagged[:, 0], flagged[:, 1])

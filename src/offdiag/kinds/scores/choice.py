@@ -1,0 +1,80 @@
+"""A chosen threshold beside the obvious alternatives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from offdiag.errors import InputError
+from offdiag.intervals.estimate import Confidence
+from offdiag.intervals.requirements import Requirement, requirements_in
+from offdiag.kinds.scores.analysis import Sweep
+from offdiag.kinds.scores.search import Search, at_each
+from offdiag.metrics.formulas.costs import cost, cost_at_prevalence
+from offdiag.metrics.request import Request
+from offdiag.metrics.statistics import Binary
+
+
+def cost_request(fp: float | None, fn: float | None, prevalence: float | None) -> Request:
+    if fp is None or fn is None or not (fp or fn):
+        raise InputError("Give what a false alarm and a miss each cost, as fp= and fn= (--fp-cost and --fn-cost).")
+    if prevalence is None:
+        return Request.of("cost", fp=fp, fn=fn)
+    return Request.of("cost_at_prevalence", fp=fp, fn=fn, prevalence=prevalence)
+
+
+def constraints_in(require: str | Iterable[str]) -> list[Requirement]:
+    return requirements_in(require, scopes=())
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen:
+    search: Search
+
+    @classmethod
+    def of(cls, sweep: Sweep, goal: Request, requirements: list[Requirement], confidence: Confidence) -> "Chosen":
+        chosen = cls(Search(sweep, goal, requirements, confidence))
+        _ = chosen.search.step  # so that an impossible requirement is refused here
+        return chosen
+
+    @property
+    def is_cost(self) -> bool:
+        return self.search.goal.metric.formula in (cost.formula, cost_at_prevalence.formula)
+
+    @cached_property
+    def threshold(self) -> float:
+        """The threshold in as few digits as still give the same matrix."""
+        return self.search.sweep.short_threshold(self.search.step)
+
+    def counts(self, step: int) -> Binary:
+        return self.search.sweep.curve.counts(np.array([step])).at(0)
+
+    def value_at(self, step: int) -> float:
+        return float(at_each(self.search.goal, self.counts(step)))
+
+    @property
+    def value(self) -> float:
+        return self.value_at(self.search.step)
+
+    @cached_property
+    def alternatives(self) -> dict[str, int]:
+        """The steps of the choices that need no search."""
+        sweep = self.search.sweep
+        half = {"0.5": sweep.step(0.5)} if sweep.are_probabilities and sweep.knows(0.5) else {}
+        return {**half, "always": len(sweep.steps.thresholds) - 1, "never": 0}
+
+    def gain_over(self, step: int) -> float:
+        """By how much the chosen threshold is better."""
+        return (self.value - self.value_at(step)) * (-1 if self.search.goal.metric.lower_is_better else 1) + 0.0
+
+    @cached_property
+    def threshold_range(self) -> tuple[float, float]:
+        return self.search.threshold_range()
+
+    @cached_property
+    def held_out_counts(self) -> Binary:
+        return self.search.held_out()
+
+    def held_out(self, request: Request) -> float:
+        return float(at_each(request, self.held_out_counts))

@@ -1,0 +1,82 @@
+"""Several models' scores on the same items, and DeLong's test of whether their AUCs differ."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.errors import InputError
+from offdiag.intervals.design import Design
+from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.paired import Paired, holm
+from offdiag.kinds.scores import delong
+from offdiag.kinds.scores.analysis import Sweep
+from offdiag.metrics.formulas.scores import roc_auc
+from offdiag.metrics.request import Request
+
+
+@dataclass(frozen=True)
+class DeLongTest:
+    """Whether a model's ROC AUC differs from a baseline's."""
+
+    z: float
+    p_value: float
+    holm_p_value: float
+    """Corrected for testing every pair of models."""
+
+
+class PairedSweeps(Paired[Sweep]):
+    """Models that give scores. Their AUCs differ by DeLong's paired variance."""
+
+    member = Sweep
+    lead = "roc_auc"
+
+    @cached_property
+    def aucs(self) -> list[float]:
+        if reason := self.each[0].curve.degeneracy():
+            raise InputError(f"The scores cannot be compared: {reason}.")
+        return [sweep.score(Request(roc_auc)) for sweep in self.each]
+
+    @cached_property
+    def _pulls(self) -> list[Array]:
+        return [sweep.pulls(auc) for sweep, auc in zip(self.each, self.aucs, strict=True)]
+
+    def _error(self, model: int, baseline: int, design: Design) -> float:
+        variance = delong.stratified_variance(self._pulls[model] - self._pulls[baseline], self.tally, design)
+        return delong.standard_error(variance, self.each[0].smallest_class)
+
+    def paired_ends(
+        self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence
+    ) -> list[Ends]:
+        others = [request for request in requests if not request.metric.is_concordance]
+        found = iter(super().paired_ends(others, model, baseline, design, confidence))
+        value, half = self.aucs[model] - self.aucs[baseline], confidence.z * self._error(model, baseline, design)
+        return [
+            Ends(value - half, value + half, "delong") if r.metric.is_concordance else next(found) for r in requests
+        ]
+
+    def p_value(self, request: Request, model: int, baseline: int) -> float | None:
+        return self.test(model, baseline).holm_p_value if request.metric.is_concordance else None
+
+    def test(self, model: int, baseline: int) -> DeLongTest:
+        found = self._tests[min(model, baseline), max(model, baseline)]
+        return found if model > baseline else replace(found, z=-found.z)
+
+    @cached_property
+    def _tests(self) -> dict[tuple[int, int], DeLongTest]:
+        if obstacle := self.design.obstacle:
+            raise InputError(f"There is no test, and {obstacle}.")
+        designs = {self.design, replace(self.design, subjects=None)} if self.counted.has("cluster") else {self.design}
+        scores = {
+            (baseline, model): (self.aucs[model] - self.aucs[baseline])
+            / max(self._error(model, baseline, design) for design in designs)
+            for baseline, model in combinations(range(len(self.names)), 2)
+        }
+        p_values = np.array([math.erfc(abs(z) / math.sqrt(2)) for z in scores.values()])
+        return dict(
+            zip(scores, map(DeLongTest, scores.values(), p_values.tolist(), holm(p_values).tolist()), strict=True)
+        )

@@ -1,0 +1,152 @@
+"""Finding columns of scores: the positive class's, or one for each class, by their names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from offdiag.errors import InputError, listing
+from offdiag.labels.ledger import Ledger
+from offdiag.sources.opening import Chooser
+from offdiag.sources.roles import squash
+from offdiag.sources.shapes import UNNAMED
+from offdiag.sources.source import Largest
+from offdiag.sources.spellings import is_whole, meaning, number_in
+
+_BOUNDARY = re.compile(r"[\W_]|(?<=[^\W\d])(?=\d)")
+_MOST_PARTS = 8
+_USUAL_SCORES = {"score", "scores", "yscore", "prob", "proba", "probability", "yprob", "yproba", "logit", "logits"}
+_IMPLIED_POSITIVES = ("1", "true", "yes", "positive")
+_BEFORE_A_CLASS = ("p", "prob", "proba", "probability")
+
+
+def usual_score(columns: Sequence[str], positive: Any) -> str | None:
+    """The one column with a usual name for the scores of the positive class."""
+    if positive is None:
+        of_class = {start + label for start in _BEFORE_A_CLASS for label in _IMPLIED_POSITIVES}
+    else:
+        of_class = {start + squash(str(positive)) for start in (*_BEFORE_A_CLASS, "", "pred", "score")}
+    for usual in (_USUAL_SCORES, of_class) if positive is None else (of_class, _USUAL_SCORES):
+        if len(matches := [column for column in columns if squash(column.rpartition(":")[2]) in usual]) == 1:
+            return matches[0]
+    return None
+
+
+def one_score(chooser: Chooser, role: str, actual: Any, column: Any, positive: Any) -> Any:
+    """The column of scores that was given, or else the one with a usual name."""
+    shape: tuple[int, ...] = getattr(column, "shape", ())
+    if len(shape) == 2 and shape[1] > 1 and np.shape(actual) != shape:
+        raise InputError(
+            f"scores has {shape[1]} columns, and a threshold applies to one. Pass the positive class's, "
+            "such as scores[:, 1], or give them all to ClassScores."
+        )
+    if column is None and not chooser.has_table:
+        raise InputError("scores is needed: pass the scores, or a table or file as data=.")
+    if column is None and (column := usual_score(chooser.unused, positive)) is None:
+        raise InputError(
+            f"Name the column of scores with --score. The columns are {listing(chooser.source.columns, 30)}."
+        )
+    return chooser.named(role, column)
+
+
+def find_scores(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_model: str = "") -> Largest | None:
+    """The columns given as `scores`, or else those named after the actual classes, if there are such."""
+    if isinstance(scores, Mapping):
+        found = {
+            label: chooser.named(f"scores {place}{of_model}", column)
+            for place, (label, column) in enumerate(scores.items())
+        }
+        return _largest(found)
+    if not chooser.has_table:
+        raise InputError("Without data=, scores must be a dict from each class to its scores.")
+    ledger = Ledger(chooser.source.count({"actual": actual}, ["actual"]))
+    if ignore is not None:
+        ledger.ignore(ignore)
+    labels = [label for label in ledger.tally.keys["actual"].levels.tolist() if label is not None]
+    columns = _holding_numbers(chooser) if scores is None else _listed(chooser, scores)
+    matches = _by_affix(columns, labels)
+    if scores is not None:
+        matches = [match for match in matches if len(match) == len(columns)]
+        if not matches:
+            raise InputError(
+                f"The score columns {listing(columns)} are not named after the actual classes {listing(labels)}. "
+                "Each class needs a column whose name is the class, with a prefix or suffix that all share."
+            )
+    if not matches or (scores is None and len(matches[0]) < 2):
+        return None
+    strays = [column for label, column in matches[0].items() if label not in labels]
+    if strays and scores is None:
+        raise InputError(
+            f"There is a column of scores for each actual class, and {listing(strays)} may be further classes. "
+            "List the score columns with --scores (scores= in Python), by name or as in 'p_*'."
+        )
+    if len(matches) > 1 and scores is None:
+        examples = [next(iter(match.values())) for match in matches]
+        raise InputError(f"There are several sets of score columns, such as {listing(examples)}. Choose with --scores.")
+    chooser.chosen |= {f"scores {place}{of_model}": column for place, column in enumerate(matches[0].values())}
+    return _largest(matches[0])
+
+
+def _largest(scores: Mapping[Any, Any]) -> Largest:
+    if len(scores) < 2:
+        raise InputError("It takes a score for each of at least two classes to predict the largest.")
+    return Largest(scores)
+
+
+def _holding_numbers(chooser: Chooser) -> list[str]:
+    records = chooser.source.records(20)
+    numeric = {
+        column
+        for column, cells in zip(chooser.source.columns, zip(*records, strict=True), strict=False)
+        if any(number_in(str(cell).lower()) is not None for cell in cells)
+    }
+    return [c for c in chooser.unused if c in numeric and not UNNAMED.fullmatch(c) and squash(c) not in ("id", "index")]
+
+
+def _listed(chooser: Chooser, scores: Any) -> list[str]:
+    columns = []
+    for name in [scores] if isinstance(scores, str) else scores:
+        if isinstance(name, str) and "*" in name and name not in chooser.source.columns:
+            start, _, end = name.partition("*")
+            matching = [column for column in chooser.unused if column.startswith(start) and column.endswith(end)]
+            columns += matching or [chooser.named("scores", name)]
+        else:
+            columns.append(chooser.named("scores", name))
+    chooser.chosen.pop("scores", None)
+    return columns
+
+
+def _key(label: Any) -> object:
+    """Column names often write a label's spaces and dashes as underscores."""
+    found = meaning(label)
+    return squash(found) if isinstance(found, str) else found
+
+
+def _by_affix(columns: Sequence[str], labels: Sequence[Any]) -> list[dict[Any, str]]:
+    """For each prefix and suffix under which every label has a column: all the columns that bear it, by class."""
+    by_key = {_key(label): label for label in labels}
+    if not labels or len(by_key) < len(labels):
+        return []
+    first = _key(labels[0])
+    affixes = dict.fromkeys(
+        (column[:start], column[end:])
+        for column in columns
+        for start in [0, *(match.end() for match in _BOUNDARY.finditer(column))][:_MOST_PARTS]
+        for end in [*(match.start() for match in _BOUNDARY.finditer(column)), len(column)][-_MOST_PARTS:]
+        if start < end and _key(column[start:end]) == first
+    )
+    matches: dict[tuple[str, ...], dict[Any, str]] = {}
+    for prefix, suffix in affixes:
+        cores = {
+            c: c[len(prefix) : len(c) - len(suffix)] for c in columns if c.startswith(prefix) and c.endswith(suffix)
+        }
+        match = {by_key.get(_key(core), _new_label(core, labels[0])): column for column, core in cores.items() if core}
+        if all(label in match for label in labels):
+            matches.setdefault(tuple(match.values()), match)
+    return list(matches.values())
+
+
+def _new_label(text: str, like: Any) -> Any:
+    number = number_in(text)
+    return text if isinstance(like, str) or number is None or not is_whole(number) else int(number)

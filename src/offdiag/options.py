@@ -1,0 +1,258 @@
+"""The options of `compute` and `report`, each declared once: for type checkers, the reference and the command."""
+
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias, TypedDict, TypeVar, get_args
+
+from offdiag.errors import InputError
+from offdiag.metrics.request import IntoMetrics
+from offdiag.sources.columns import IntoColumn
+from offdiag.sources.opening import IntoData
+from offdiag.sources.spellings import Spellings
+
+Missing: TypeAlias = Literal["error", "drop"]
+Method: TypeAlias = Literal["wilson", "exact", "resample"]
+ScoreScale: TypeAlias = Literal["probability", "logit", "raw"]
+IntoLabels: TypeAlias = object
+"""One label, or an iterable of them."""
+IntoColumns: TypeAlias = IntoColumn | Mapping[str, IntoColumn]
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+@dataclass(frozen=True)
+class Option:
+    """What an option means, and how the command takes it."""
+
+    help: str
+    typed_as: Literal["column", "columns", "label", "labels", "choice", "text"] | None = None
+    """What follows its flag; None if the command has a way of its own."""
+    flag: str | None = None
+    """The flag's name, if that is not the option's."""
+    in_python: str = ""
+    """What only Python's reference adds to `help`."""
+
+
+class ItemOptions(TypedDict, total=False):
+    """What every kind takes item by item. With `data`, a column is given by its name."""
+
+    data: Annotated[IntoData, Option("A data frame, a dict of columns, a path, several paths, or an `od.File`.")]
+    weights: Annotated[
+        IntoColumn, Option("How much each item matters. Rescaling them changes no rate.", "column", "weight")
+    ]
+    counts: Annotated[
+        IntoColumn,
+        Option(
+            "How many items each row stands for.",
+            "column",
+            "count",
+            "False says that a column named like it is not that.",
+        ),
+    ]
+    by: Annotated[
+        IntoColumns,
+        Option(
+            "Each item's group, to break the results down by.",
+            "columns",
+            None,
+            "For several, a list of names or a dict of columns.",
+        ),
+    ]
+    cluster: Annotated[
+        IntoColumn, Option("Each item's subject, where rows are correlated: intervals then go by subject.", "column")
+    ]
+    id: Annotated[IntoColumn, Option("The items' own ids, by which several files are joined side by side.")]
+
+
+class Rules(TypedDict, total=False):
+    """What every kind takes for all items alike."""
+
+    missing: Annotated[
+        Missing, Option("With drop, rows with a missing value are set aside; else they are an error.", "choice")
+    ]
+    ignore: Annotated[
+        IntoLabels, Option("Set aside the rows with this actual label. To predict it is a miss.", "labels")
+    ]
+    spellings: Annotated[
+        Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
+    ]
+
+
+class Options(ItemOptions, Rules, total=False):
+    """The options of every kind."""
+
+
+class LabelsOption(TypedDict, total=False):
+    labels: Annotated[
+        Iterable[object] | None, Option("Every class, in order. A value outside them is an error.", "labels")
+    ]
+
+
+class ClassRules(LabelsOption, total=False):
+    positive: Annotated[object, Option("The class that precision, recall and the like are about.", "label")]
+
+
+class AbstainOption(TypedDict, total=False):
+    abstain: Annotated[
+        IntoLabels,
+        Option(
+            "A predicted label that means no answer; '' is a blank. It is set aside, or wrong in a comparison.",
+            "labels",
+        ),
+    ]
+
+
+class ThresholdOption(TypedDict, total=False):
+    threshold: Annotated[
+        float | None, Option("With it, `scores` is one column, and a score from here up predicts the positive class.")
+    ]
+
+
+class MatrixColumns(TypedDict, total=False):
+    scores: Annotated[
+        IntoColumn | Mapping[Any, IntoColumn],
+        Option(
+            "In place of predictions, a score for each class, the largest of which is the prediction: a dict from "
+            'class to column, a list of column names, or a pattern such as "p_*".'
+        ),
+    ]
+    examples: Annotated[
+        IntoColumn, Option("Each item's id or text. HTML and JSON reports show a few of each cell's.", "column")
+    ]
+
+
+class BinsOption(TypedDict, total=False):
+    bins: Annotated[
+        int | Iterable[float] | None,
+        Option("Round the scores down, which bounds memory: a number of equal bins for probabilities, or else edges."),
+    ]
+
+
+class ScaleOption(TypedDict, total=False):
+    scale: Annotated[
+        ScoreScale | None,
+        Option(
+            "What class scores outside 0 to 1 are: logit for a softmax, or raw to take each column as it is.", "choice"
+        ),
+    ]
+
+
+class DelimiterOption(TypedDict, total=False):
+    delimiter: Annotated[
+        str | None, Option("What stands between an item's labels in a text, if that is unclear.", "text")
+    ]
+
+
+class NoiseOption(TypedDict, total=False):
+    noise: Annotated[
+        IntoLabels,
+        Option(
+            "Cluster ids whose items are each alone, such as -1; '' is a blank.",
+            "labels",
+            None,
+            "True is both of those.",
+        ),
+    ]
+
+
+class WithinOption(TypedDict, total=False):
+    within: Annotated[
+        IntoColumns, Option("Each item's block, such as its sample, if cluster ids hold only inside one.", "columns")
+    ]
+
+
+class ModelOption(TypedDict, total=False):
+    model: Annotated[
+        IntoColumn, Option("For stacked rows, whose prediction each row is. They are paired by their id.", "column")
+    ]
+
+
+class BatchRules(
+    Rules,
+    ClassRules,
+    AbstainOption,
+    ThresholdOption,
+    BinsOption,
+    ScaleOption,
+    DelimiterOption,
+    NoiseOption,
+    total=False,
+):
+    """What an accumulator takes for all its batches. Each kind takes those that have a meaning for it."""
+
+
+class BatchColumns(ItemOptions, MatrixColumns, WithinOption, ModelOption, total=False):
+    """What an accumulator takes with each batch."""
+
+
+class AnyOptions(BatchRules, BatchColumns, total=False):
+    """The options of all kinds together."""
+
+
+class CompareOptions(
+    Options,
+    ClassRules,
+    AbstainOption,
+    BinsOption,
+    ScaleOption,
+    DelimiterOption,
+    NoiseOption,
+    WithinOption,
+    ModelOption,
+    total=False,
+):
+    """The options of a comparison, of which each kind takes those that have a meaning for it."""
+
+
+class IntervalOptions(TypedDict, total=False):
+    method: Annotated[
+        Method | None,
+        Option("The interval of a share of independent items; wilson if not set. The rest are resampled.", "choice"),
+    ]
+    seed: Annotated[int, Option("Where resampling starts; 0 if not set. One seed always gives one interval.")]
+
+
+class ReportOptions(IntervalOptions, total=False):
+    """The options of every report."""
+
+    metrics: Annotated[
+        IntoMetrics | None, Option('What to show in place of the default, such as ["macro_f1", "recall[cat]"].')
+    ]
+    require: Annotated[
+        str | Iterable[str], Option('Conditions such as "recall>=0.9"; `report.passed` says whether all hold.')
+    ]
+    names: Annotated[IntoData, Option("What to call each label: a dict, or a file or frame of ids and names.")]
+    level: Annotated[float | None, Option("That of the intervals, 0.95 if not set; None leaves them out.")]
+
+
+def declared(options: type) -> dict[str, Option]:
+    """The options in one of the dicts above, by name."""
+    return {name: hint.__metadata__[0] for name, hint in options.__annotations__.items()}
+
+
+def refuse_others(given: Mapping[str, object], takes: Collection[str], subject: str) -> None:
+    """An option that is None was not given."""
+    for name, value in given.items():
+        if name not in takes and (value is not None or name not in AnyOptions.__annotations__):
+            from difflib import get_close_matches
+
+            close = get_close_matches(name, takes, 1) if name not in AnyOptions.__annotations__ else []
+            hint = f"Did you mean {close[0]}=?" if close else f"It takes {', '.join(takes)}."
+            raise InputError(f"{subject} has no use for {name}=. {hint}")
+
+
+def spelled_out(function: _Function) -> _Function:
+    """List a function's `**options` in its signature and its docstring, for `help` and the reference."""
+    signature = inspect.signature(function)
+    *named, rest = signature.parameters.values()
+    (options,) = get_args(rest.annotation)
+    listed = [inspect.Parameter(name, rest.KEYWORD_ONLY, default=_DEFAULTS.get(name)) for name in declared(options)]
+    function.__signature__ = signature.replace(parameters=[*named, *listed])  # type: ignore[attr-defined]
+    prose = inspect.cleandoc(function.__doc__ or "")
+    lines = (f"    {name}: {option.help} {option.in_python}".rstrip() for name, option in declared(options).items())
+    function.__doc__ = "\n".join([prose if "\nArgs:" in prose else f"{prose}\n\nArgs:", *lines])
+    return function
+
+
+_DEFAULTS: dict[str, object] = {"missing": "error", "seed": 0, "require": (), "level": 0.95}

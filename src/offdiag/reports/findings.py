@@ -1,0 +1,168 @@
+"""The one builder of reports. A kind says what it found; what every report says is added here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from offdiag.errors import InputError
+from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.requirements import Check, refuse_hidden_abstentions, requirements_in
+from offdiag.labels.classes import IGNORED
+from offdiag.labels.names import read_names
+from offdiag.metrics.formulas.accuracy import coverage
+from offdiag.metrics.request import Request, requests_in
+from offdiag.options import ReportOptions, refuse_others
+from offdiag.render.document import Caution, Document, Section
+from offdiag.reports import words
+from offdiag.reports.checks import check
+from offdiag.reports.groups import GroupFindings
+from offdiag.reports.report import Report
+from offdiag.reports.words import decimal, joined, shown
+from offdiag.sources.spellings import Label
+
+_Analysis = TypeVar("_Analysis", bound=Analysis)
+_COVERAGE = Request(coverage)
+
+
+class Chapter(Protocol):
+    """Some further findings, in words and as data."""
+
+    def sections(self) -> Sequence[Section]: ...
+    def data(self) -> Mapping[str, Any]: ...
+
+
+class Findings(ABC, Generic[_Analysis]):
+    """A report opens with how the rows were read, and ends with the groups and the requirements."""
+
+    kind: ClassVar[str]
+    """What the JSON calls the report."""
+    heading: ClassVar[str]
+    """The first words of its title."""
+    has_classes: ClassVar[bool] = True
+    """Whether the result has classes, which `names=` can rename."""
+    has_shares: ClassVar[bool] = True
+    """Whether it can show a share of items, which a `method=` could be for."""
+    further_scopes: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, analysis: _Analysis, options: ReportOptions) -> None:
+        takes = [name for name in ReportOptions.__annotations__ if name != "names" or self.has_classes]
+        refuse_others({name: value for name, value in options.items() if value is not None}, takes, "This report")
+        self.analysis, self.counted, self.classes = analysis, analysis.counted, analysis.classes
+        self.confidence = Confidence.optional(options.get("level", 0.95), options.get("method"), options.get("seed", 0))
+        if self.confidence and self.confidence.is_binomial and (self.counted.has("cluster") or not self.has_shares):
+            raise InputError(
+                f"The {self.confidence.method} interval is for a share of independent items, and this report has "
+                "none. Leave method= (--method) out."
+            )
+        self.names, name_files = read_names(options.get("names"), self.classes.proper)
+        self.inputs = [*self.counted.origin.paths, *name_files]
+        self.asked = None if (metrics := options.get("metrics")) is None else requests_in(metrics)
+        scopes = (*self.further_scopes, *(("each", "gap") if analysis.is_grouped else ()))
+        self.requirements = requirements_in(options.get("require"), scopes=scopes)
+        refuse_hidden_abstentions(analysis, self.requirements)
+
+    @classmethod
+    @abstractmethod
+    def usual_metrics(cls, analysis: _Analysis) -> str:
+        """What is shown unless `metrics=` says otherwise."""
+
+    @classmethod
+    def shown_as(cls, request: Request, analysis: _Analysis) -> Request:
+        """What stands for a metric that was named without the class or the average that it needs."""
+        return request
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        shown = (self.shown_as(r, self.analysis) for r in self.asked or requests_in(self.usual_metrics(self.analysis)))
+        return list({request.name: request for request in shown}.values())
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        return self.analysis.estimates(self.requests, self.confidence)
+
+    @cached_property
+    def called(self) -> dict[Label, str]:
+        return words.display_names(self.classes.labels, self.names)
+
+    @abstractmethod
+    def size(self) -> str:
+        """The end of the title, such as "165 items, 2 classes"."""
+
+    @cached_property
+    def title(self) -> str:
+        return f"{self.heading}{words.of_origin(self.counted.origin)}: {self.size()}"
+
+    def context(self) -> list[str]:
+        """What else the opening paragraph says."""
+        return []
+
+    def cautions(self) -> list[Caution]:
+        """What follows that paragraph, and reaches the reader of every format."""
+        return []
+
+    @abstractmethod
+    def sections(self) -> list[Section]: ...
+
+    def data(self) -> dict[str, Any]:
+        return {"metrics": words.estimates_data(self.requests, self.estimates)}
+
+    def parts(self) -> list[Chapter]:
+        """What follows the sections. The groups show the metrics that were asked for, or else the first."""
+        shown = self.requests if self.asked else self.requests[:1]
+        return [GroupFindings(self.analysis, shown, self.confidence)] if self.analysis.is_grouped else []
+
+    def checks(self) -> list[Check]:
+        return [check(self.analysis, requirement, self.confidence) for requirement in self.requirements]
+
+    def coverage(self) -> float | None:
+        """The share of items that were answered, if some were set aside for want of an answer."""
+        return self.analysis.score(_COVERAGE) if self.counted.set_aside.has_unanswered else None
+
+    def report(self) -> Report:
+        opening = [*filter(None, [" ".join(self._opening())]), *self.cautions()]
+        sections, parts = [*([Section(opening)] if opening else ()), *self.sections()], self.parts()
+        sections += [section for part in parts for section in part.sections()]
+
+        def details() -> dict[str, Any]:
+            found = self._common_data()
+            for more in (self.data(), *(part.data() for part in parts)):
+                found |= {
+                    **more,
+                    **(
+                        {"metrics": {**found["metrics"], **more["metrics"]}} if "metrics" in found.keys() & more else {}
+                    ),
+                }
+            return found
+
+        return Report(Document(self.title, sections), details, self.checks(), self.inputs)
+
+    def _opening(self) -> list[str]:
+        lines = words.provenance(self.counted.origin, self.counted.set_aside, self.analysis.item_count)
+        if (answered := self.coverage()) is not None:
+            lines.append(f"Coverage is {decimal(answered)}; metrics are for that share.")
+        if IGNORED in self.classes.others:
+            lines.append(f"To predict an ignored label is a miss; those are under {IGNORED}, which is no class.")
+        if (subjects := self.analysis.design.subject_count) is not None:
+            lines.append(f"Intervals go by subject, of which there are {subjects:,}.")
+        lines += self.context()
+        if self.names and (unnamed := [label for label in self.classes.proper if label not in self.names]):
+            lines.append(f"No name was given for {joined(map(shown, unnamed))}.")
+        return lines
+
+    def _common_data(self) -> dict[str, Any]:
+        origin, answered = self.counted.origin, self.coverage()
+        named = [{"label": label, "name": name} for label, name in self.names.items()]
+        return {
+            "kind": self.kind,
+            "source": origin.name,
+            "columns": dict(origin.columns),
+            "set_aside": self.counted.set_aside.counts(),
+            "level": self.confidence and self.confidence.level,
+            "notes": origin.notes,
+            "n": self.analysis.n,
+            **({} if answered is None else {"coverage": answered}),
+            **({"labels": self.classes.labels, "positive": self.classes.positive} if self.has_classes else {}),
+            **({"names": named} if named else {}),
+        }

@@ -1,0 +1,1 @@
+"""What every public type of result shares: scores, groups, comparisons, adding, saving and batches."""

@@ -1,0 +1,1 @@
+"""Where rows come from: arrays, frames, devices, engines and files. Each counts values as they are."""

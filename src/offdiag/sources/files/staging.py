@@ -1,0 +1,204 @@
+"""From whatever was named to a plain local file: Parquet, or UTF-8 text. Copies go to a private folder."""
+
+import glob
+import gzip
+import io
+import json
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from offdiag.errors import InputError
+from offdiag.sources.files.database import Database
+from offdiag.sources.files.saved_mark import is_saved
+from offdiag.sources.source import Progress
+from offdiag.writing import SCRATCH, UNINTERRUPTED
+
+MOST_EXPANSION = 20_000
+"""How many times larger an archive may become. Even one line repeated for ever packs less than this."""
+
+_BLOCK = 1 << 20
+_SPARE_DISK = 1 << 28
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FOREIGN = {
+    b"ARROW1": "Arrow",
+    b"\x93NUMPY": "NumPy",
+    b"BZh9": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"%PDF": "PDF",
+    b"\x89HDF": "HDF5",
+}
+
+
+@dataclass(frozen=True)
+class Staged:
+    name: str
+    path: Path
+    kind: Literal["delimited", "workbook", "parquet", "json"]
+    """A workbook's sheet has been written out as CSV."""
+
+
+class Staging:
+    """The scratch folder and the database that one `File` uses while it is open."""
+
+    def __init__(self, given: Sequence[Any], sheet: str | None, encoding: str, progress: Progress | None) -> None:
+        self._given, self._sheet, self._encoding, self._progress = given, sheet, encoding, progress
+        self.paths = tuple(path.absolute() for path in given if isinstance(path, Path))
+        with UNINTERRUPTED:
+            self._folder = tempfile.TemporaryDirectory(prefix="offdiag-", ignore_cleanup_errors=True)
+            SCRATCH.add(Path(self._folder.name))
+        self._copies = 0
+        self.database = Database(Path(self._folder.name), progress)
+
+    def close(self) -> None:
+        self.database.close()
+        self._folder.cleanup()
+        SCRATCH.discard(Path(self._folder.name))
+
+    @cached_property
+    def files(self) -> list[Staged]:
+        names = [_name(given) for given in self._given]
+        if len(set(names)) < len(names):
+            names = [str(given) if isinstance(given, Path) else _name(given) for given in self._given]
+        files = [self._stage(given, name) for given, name in zip(self._given, names, strict=True)]
+        identities = [(status.st_dev, status.st_ino) for status in (path.stat() for path in self.paths)]
+        if len(set(identities)) < len(identities):
+            raise InputError("One file is named twice, so its rows would be counted twice.")
+        if self._sheet is not None and all(file.kind != "workbook" for file in files):
+            raise InputError(f"--sheet is for workbooks, and {names[0]} is not one.")
+        return files
+
+    def new_path(self) -> Path:
+        self._copies += 1
+        return Path(self._folder.name) / str(self._copies)
+
+    def without_copies(self, message: str, name: str) -> str:
+        """A message with `name` in place of the path of any copy."""
+        return re.sub(re.escape(self._folder.name) + r"[\w/\\]*", lambda _: name, message)
+
+    def write(self, blocks: Iterable[bytes], doing: str, most: float = float("inf")) -> Path:
+        path, written = self.new_path(), 0
+        room = shutil.disk_usage(path.parent).free
+        with path.open("wb") as copy:
+            for block in blocks:
+                written += copy.write(block)
+                if written > most:
+                    raise InputError(f"{doing} gives over {MOST_EXPANSION:,} times its size, which no real table does.")
+                if written > max(room - _SPARE_DISK, room / 2):
+                    raise InputError(f"{doing} needs more room than the temporary folder has. Point TMPDIR elsewhere.")
+                if self._progress:
+                    self._progress(doing, None)
+        return path
+
+    def bind_path(self, path: Path) -> str:
+        """An expression for exactly this file: DuckDB reads a path as a pattern."""
+        if (
+            glob.has_magic(str(path.absolute()))
+            or "\\" in path.absolute().as_posix()
+            or not str(path.absolute()).isprintable()
+        ):
+            with path.open("rb") as stream:
+                path = self.write(_blocks(stream), f"Copying {path.name}")
+        return self.database.bind(glob.escape(str(path.absolute())))
+
+    def _stage(self, given: Any, name: str) -> Staged:
+        try:
+            path = self._unpacked(self._local(given, name), name)
+            head = _head(path)
+            if not head:
+                raise InputError(f"{name} is empty.")
+            if head.startswith(b"PAR1"):
+                return Staged(name, path, "parquet")
+            if head.startswith(_WORKBOOKS):
+                from offdiag.sources.files.workbook import sheet_as_csv
+
+                return Staged(name, sheet_as_csv(path, name, self._sheet, self.new_path()), "workbook")
+            if foreign := next((kind for magic, kind in _FOREIGN.items() if head.startswith(magic)), None):
+                raise InputError(f"{name} is in {foreign} format, which is not read. Save it as CSV or Parquet.")
+            if b"{" in head[:64] and is_saved(path):  # always UTF-8, so its size is checked before it is read
+                return Staged(name, path, "json")
+            marked = json.detect_encoding(head)  # the standard library's one reader of byte-order marks
+            encoding = self._encoding if marked == "utf-8" else marked
+            path = path if encoding.startswith("utf-8") else self._decoded(path, name, encoding)
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {given if isinstance(given, Path) else name}: {error.strerror or error}."
+            ) from None
+        return Staged(name, path, "json" if _is_json(name, _head(path)) else "delimited")
+
+    def _local(self, given: Any, name: str) -> Path:
+        if not isinstance(given, Path):
+            if not hasattr(given, "read") or isinstance(given, io.TextIOBase):
+                raise InputError(f"A file is a path or a binary stream, not {type(given).__name__}.")
+            return self.write(_blocks(given), f"Reading {name}")
+        if given.is_dir():
+            raise InputError(f"{given} is a folder. Name the files in it, as in {given / '*.parquet'}.")
+        if given.is_file():
+            return given
+        with given.open("rb") as pipe:
+            return self.write(_blocks(pipe), f"Reading {name}")
+
+    def _unpacked(self, path: Path, name: str) -> Path:
+        """DuckDB can unpack too, but on one thread, and it takes a cut-off archive for a whole one."""
+        head = _head(path)
+        if head.startswith(b"\x1f\x8b"):
+            opener, damage = gzip.open, (zlib.error, gzip.BadGzipFile)
+        elif head.startswith(b"\x28\xb5\x2f\xfd") or head[1:4] == b"\x2a\x4d\x18":
+            if sys.version_info >= (3, 14):
+                from compression import zstd
+            else:
+                from backports import zstd
+            opener, damage = zstd.open, (zstd.ZstdError,)  # type: ignore[assignment]
+        else:
+            return path
+        try:
+            with opener(path, "rb") as stream:
+                return self.write(_blocks(stream), f"Unpacking {name}", MOST_EXPANSION * path.stat().st_size)
+        except EOFError:
+            raise InputError(f"{name} is cut off: the archive ends early. Copy or download it again.") from None
+        except damage as error:
+            raise InputError(f"{name} is a damaged archive: {error}.") from None
+
+    def _decoded(self, path: Path, name: str, encoding: str) -> Path:
+        try:
+            with path.open(encoding=encoding, newline="") as text:
+                return self.write(map(str.encode, iter(partial(text.read, _BLOCK), "")), f"Decoding {name}")
+        except UnicodeError:
+            raise not_text(name, encoding) from None
+
+
+def _name(given: Any) -> str:
+    if isinstance(given, Path):
+        return given.name
+    return "standard input" if given is getattr(sys.stdin, "buffer", None) else "the stream"
+
+
+def not_text(place: str, encoding: str = "UTF-8") -> InputError:
+    return InputError(
+        f"{place} is not text in {encoding}. Save it as UTF-8, or name its encoding with --encoding (encoding= of "
+        "od.File): Excel's plain CSV is cp1252 in western Europe and the Americas, cp932 in Japan, gbk in China."
+    )
+
+
+def _blocks(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(partial(stream.read, _BLOCK), b"")
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(1024)
+
+
+def _is_json(name: str, head: bytes) -> bool:
+    start = b"".join(head.removeprefix(b"\xef\xbb\xbf").split())
+    named = {".json", ".jsonl", ".ndjson"} & set(Path(name.lower()).suffixes)
+    if named and start.startswith((b"#", b"//", b"/*")):
+        raise InputError(f"{name} starts with a comment, which JSON does not allow. Remove it.")
+    return start.startswith((b'{"', b"[{")) or bool(named and start.startswith((b"{", b"[")))

@@ -1,0 +1,37 @@
+"""Whether the counts in a file are those that a kind's reader could have given."""
+
+from offdiag.counting.values import LabelLists, Scores
+from offdiag.labels.counted import Counted, labels_in
+from offdiag.labels.ordering import DESIGN_KEYS
+from offdiag.labels.reader import Reader
+from offdiag.storage.json_values import require
+
+_FURTHER_KEYS = {*DESIGN_KEYS, "block", "model", "noise of actual"}
+
+
+def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> None:
+    tally, models, labels = counted.tally, counted.models, counted.classes.labels
+    require(type(models) is tuple and set(map(type, models)) <= {str}, "its models have no names")
+    require(len(set(models)) == len(models) and bool(models) == compares, "its models are not different ones")
+    require(len(models) != 1 or reader.predicts == "id", "its models are not two or more")
+    endings = [f":{place}" for place in range(len(models))] if compares and not counted.has("model") else [""]
+    given = {reader.role + ending for ending in endings}
+    as_values = {"score": given, "class scores": given, "classes": {"actual", *given}}.get(reader.predicts, set())
+    as_keys, noise = {"actual", *given} - as_values, {f"noise of {role}" for role in given}
+    further = _FURTHER_KEYS | noise if reader.predicts == "id" else set(DESIGN_KEYS)
+    require(
+        as_keys <= set(tally.keys) <= as_keys | further and set(tally.values) == as_values,
+        "its keys are not those of its type",
+    )
+    for values in tally.values.values():
+        require(
+            isinstance(values, LabelLists if reader.predicts == "classes" else Scores),
+            "its values are not those of its type",
+        )
+        scored = getattr(values, "classes", None)
+        require((scored is not None) == (reader.predicts == "class scores"), "its scores do not fit its classes")
+        require(scored is None or set(scored) == set(labels), "a class has no scores")
+    if reader.predicts != "id":
+        require(all(tuple(key.levels) == labels for key in labels_in(tally).values()), "its levels are not its labels")
+    require(reader.predicts != "score" or counted.classes.against_rest, "it has no positive class")
+    require(reader.predicts == "class" or not counted.classes.outside, "it has predictions that are no class")
