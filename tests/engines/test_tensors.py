@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 import torch
+from laws.samples import EVERY_KIND, TABLE, every_design
 from sklearn import metrics
 
 import offdiag as od
@@ -148,3 +149,16 @@ def test_an_accumulator_keeps_no_view_of_a_tensor():
 
 def test_labels_may_be_a_tensor(tensor):
     assert od.ConfusionMatrix.compute(tensor([0]), tensor([2]), labels=tensor([2, 1, 0])).labels == (2, 1, 0)
+
+
+@pytest.mark.parametrize("kind", [k for k in EVERY_KIND if k.predicts != "classes"], ids=lambda k: k.type.__name__)
+@every_design
+def test_every_kind_takes_tensors(tensor, kind, design):
+    kind.assert_alike(kind.of_columns(lambda name: tensor(TABLE[name]), **design), kind.of_columns(**design))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
+def test_a_score_reaches_the_threshold_that_it_was_written_as(dtype):
+    actual, scores = torch.tensor([1, 1, 0, 0]), torch.tensor([0.7, 0.9, 0.1, 0.7], dtype=dtype)
+    assert od.ConfusionMatrix.compute(actual, scores=scores, threshold=0.7).counts() == (2, 1, 0, 1)
+    assert od.ThresholdSweep.compute(actual, scores).at(0.7).counts() == (2, 1, 0, 1)

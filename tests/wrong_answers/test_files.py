@@ -237,3 +237,30 @@ def test_an_unknown_encoding(saved, refused, encoding):
 def test_keeping_spellings_switches_off_no_other_guard(saved, refused, content, options):
     path = saved(content)
     assert refused("report", path, *options, "--spellings", "keep") == refused("report", path, *options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'actual,predicted,text\na,a,"quoted\nb,c,plain\nb,b,of 5"\na,a,x\n',
+        'text,actual,predicted\n"quoted,a,a\nplain,c,c\nof 5",b,b\nx,a,a\n',
+    ],
+)
+def test_stray_quotes_are_refused_whichever_labels_they_swallow(content, saved, refused):
+    assert "quote" in refused("report", saved(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,actual,predicted\n1,1,1\n2,1,1\n3,1,1\n4,0,0\nTotal,3,3\n",
+        "actual,predicted\n" + "1,1\n0,0\n" * 80 + "Total,80\n",
+    ],
+)
+def test_a_row_of_totals_is_refused_wherever_its_word_stands(content, saved, refused):
+    assert "Remove that row" in refused("report", saved(content))
+
+
+@pytest.mark.parametrize("title", ["index", "idx"])
+def test_row_numbers_are_not_labels(title, saved, refused):
+    refused("report", saved(f"{title},predicted\n" + "".join(f"{row},{row % 2}\n" for row in range(20))))

@@ -189,3 +189,14 @@ def test_a_warning_reaches_the_reader_of_every_format(saved, ran, tmp_path):
 )
 def test_so_do_the_others(saved, ran, command, content, warning):
     assert warning in ran(command, saved(content), "--format", "csv")[2]
+
+
+@pytest.mark.parametrize("requirement", ["f1>=0.9", "precision>=0.9", "youden_j>=0.9"])
+def test_a_gate_sees_that_the_negatives_got_no_answer(requirement):
+    actual, silent = [1] * 50 + [0] * 50, [1] * 50 + ["?"] * 49 + [0]
+    actual, silent = ([str(label) for label in labels] for labels in (actual, silent))
+    compared = od.compare(actual, {"a": silent, "b": actual}, abstain="?", positive="1")
+    for result in (compared, compared.matrices["a"], compute(actual, silent, ignore="?", positive="1")):
+        with pytest.raises(od.InputError, match="coverage"):
+            result.report(require=requirement)
+        assert not result.report(require=[requirement, "coverage>=0.9"]).passed

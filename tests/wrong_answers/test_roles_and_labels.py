@@ -249,3 +249,49 @@ def test_a_batch_with_another_spelling_is_refused_alone():
 
 def test_declared_labels_may_differ_in_case():
     assert compute(["a", "A"], ["a", "a"], labels=["a", "A"]).accuracy == 0.5
+
+
+def test_one_hot_rows_are_refused_with_void_ones_or_in_batches_of_one():
+    one_hot = np.eye(3, dtype=int)[np.arange(30) % 3]
+    voided = one_hot * (np.arange(30) != 7)[:, None]
+    with pytest.raises(od.InputError, match="argmax"):
+        od.ConfusionMatrix.compute(voided, np.roll(voided, 1, axis=0))
+    with pytest.raises(od.InputError, match="argmax"):
+        od.Accumulator().update(one_hot[:1], one_hot[1:2])
+
+
+def test_the_ignored_column_survives_being_read_back():
+    matrix = od.ConfusionMatrix.compute(list("aabbv"), list("avbbv"), ignore="v")
+    cells = {(cell.actual, cell.predicted): cell.count for cell in matrix.cells()}
+    for again in (
+        od.ConfusionMatrix.from_counts(cells),
+        od.ConfusionMatrix.from_counts(matrix.to_array(), labels=matrix.labels),
+    ):
+        assert (again.labels, again.score("macro_recall")) == (("a", "b", "(ignored)"), 0.75)
+
+
+def test_a_label_cannot_be_ignored_in_one_shard_and_a_class_in_another():
+    sides = list("abv"), list("avv")
+    with pytest.raises(od.InputError, match="'v' is ignored in some"):
+        od.merge([od.ConfusionMatrix.compute(*sides, ignore="v"), od.ConfusionMatrix.compute(*sides)])
+
+
+@pytest.mark.parametrize("typed", ["viod", "unsure;void"])
+def test_an_ignored_label_that_is_mistyped_is_refused(typed, saved, refused):
+    path = saved("actual,predicted\ncat,cat\ndog,cat\nvoid,dog\nunsure,dog\n")
+    assert "Did you mean" in refused("report", path, "--ignore", typed)
+
+
+def test_spellings_are_settled_in_python_as_in_a_file():
+    sides = ["Spam", "Spam", "spam", "ham"], ["Spam", "ham", "Spam", "ham"]
+    with pytest.raises(od.InputError, match="spellings="):
+        od.ConfusionMatrix.compute(*sides)
+    assert od.ConfusionMatrix.compute(*sides, spellings="merge").accuracy == 0.75
+    assert od.ConfusionMatrix.compute(*sides, spellings="keep").accuracy == 0.5
+
+
+def test_class_scores_may_list_only_the_classes_that_are_not_ignored():
+    scores = {0: [0.8, 0.6, 0.1, 0.1], 1: [0.1, 0.3, 0.7, 0.2], 2: [0.1, 0.1, 0.2, 0.7]}
+    assert od.ClassScores.compute([0, 1, 1, 2], scores, ignore=0, labels=[1, 2]).decide().accuracy == pytest.approx(
+        2 / 3
+    )

@@ -10,14 +10,14 @@ from offdiag.counting.tally import Tally
 from offdiag.intervals.tables import Tables, tables_of
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import labels_in
-from offdiag.labels.set_aside import SetAside
+from offdiag.labels.set_aside import RowsAside
 
 UNKNOWN_ANSWERS = "the saved counts do not say what the unanswered rows weigh, or in which groups they are"
 
 _BITS = Classes((0, 1))
 
 
-def answers_of(tally: Tally, classes: Classes, set_aside: SetAside) -> Tables:
+def answers_of(tally: Tally, classes: Classes, set_aside: RowsAside) -> Tables:
     """A matrix in which an item is right if the model named a class for it."""
     parts = [
         (tally, tally.keys["predicted"].codes < len(classes.proper) if classes.outside else np.ones(len(tally), bool))

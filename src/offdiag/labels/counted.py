@@ -13,7 +13,7 @@ from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.labels.classes import NO_CLASSES, Classes
 from offdiag.labels.ordering import DESIGN_KEYS
-from offdiag.labels.set_aside import NOTHING_ASIDE, SetAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.sources.source import NO_ORIGIN, Origin, is_of_a_model, is_side, model_of
 from offdiag.sources.spellings import Label
 
@@ -40,7 +40,7 @@ class Counted:
 
     cells: Tally | Packed
     classes: Classes = NO_CLASSES
-    set_aside: SetAside = NOTHING_ASIDE
+    set_aside: RowsAside = NOTHING_ASIDE
     origin: Origin = NO_ORIGIN
     facts: Mapping[str, Any] = field(default_factory=dict)
     """What else the counts mean, such as their "models" or "bins". Counts only add up if these agree."""

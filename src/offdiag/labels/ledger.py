@@ -27,7 +27,7 @@ from offdiag.labels.classes import (
 from offdiag.labels.counted import Counted, labels_in, recoded
 from offdiag.labels.ordering import design_keys
 from offdiag.labels.respelling import one_spelling
-from offdiag.labels.set_aside import NOTHING_ASIDE, SetAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.options import Missing
 from offdiag.sources.columns import Categories, is_missing
 from offdiag.sources.roles import plain_role
@@ -184,7 +184,7 @@ class Ledger:
     def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = ()) -> None:
         if mask.any():
             rows = self.tally.with_values({}).take(mask)
-            self.set_aside += SetAside.of_rows(
+            self.set_aside += RowsAside.of_rows(
                 reason, rows.with_keys(design_keys(rows.keys)), [each[mask] for each in silent]
             )
             self.tally = self.tally.take(~mask).compact()

@@ -20,6 +20,12 @@ class SetAside:
     missing: int = 0
     ignored: int = 0
     abstained: int = 0
+
+
+@dataclass(frozen=True)
+class RowsAside(SetAside):
+    """Those rows, with what coverage needs to know of them."""
+
     cells: Tally | None = field(default=None, compare=False, repr=False)
     """The same rows by "reason", by "silent", and by "group" and "cluster" if there are such.
 
@@ -27,7 +33,7 @@ class SetAside:
     """
 
     @classmethod
-    def of(cls, cells: Tally) -> "SetAside":
+    def of(cls, cells: Tally) -> "RowsAside":
         if not len(cells):
             return cls()
         reason = cells.keys["reason"]
@@ -37,7 +43,7 @@ class SetAside:
         return cls(rows.get("missing", 0), rows.get("ignored", 0), rows.get("abstained", 0), cells)
 
     @classmethod
-    def of_rows(cls, reason: str, rows: Tally, silent: Sequence[Array] = ()) -> "SetAside":
+    def of_rows(cls, reason: str, rows: Tally, silent: Sequence[Array] = ()) -> "RowsAside":
         """`rows` has no keys but "group" and "cluster". `silent` says for each model where it has no answer."""
         zeros = np.zeros(len(rows), np.uint8)
         lacking = Key(zeros, objects([None]))
@@ -47,11 +53,11 @@ class SetAside:
         keys = {"reason": Key(zeros, objects([reason])), "silent": lacking, **rows.keys}
         return cls.of(rows.with_values({}).merge_equal(keys))
 
-    def __add__(self, other: "SetAside") -> "SetAside":
+    def __add__(self, other: "RowsAside") -> "RowsAside":
         if self.cells is None or other.cells is None:
             return other if self.cells is None else self
         names = list({**self.cells.keys, **other.cells.keys})
-        return SetAside.of(Tally.merge([_with_keys(self.cells, names), _with_keys(other.cells, names)]))
+        return RowsAside.of(Tally.merge([_with_keys(self.cells, names), _with_keys(other.cells, names)]))
 
     def counts(self) -> dict[str, int]:
         return dict(zip(REASONS, (self.missing, self.ignored, self.abstained), strict=True))
@@ -75,22 +81,22 @@ class SetAside:
         cells = self.cells.take(_where(self.cells.keys["silent"], bool))
         return list(cells.keys["group"].compact().levels.tolist()) if "group" in cells.keys else [None]
 
-    def of_model(self, place: int) -> "SetAside":
+    def of_model(self, place: int) -> "RowsAside":
         """The same rows as one of several models sees them."""
         return self.mapped("silent", lambda places: places and (0,) * (place in places))
 
-    def mapped(self, role: str, change: Callable[[Any], Any]) -> "SetAside":
+    def mapped(self, role: str, change: Callable[[Any], Any]) -> "RowsAside":
         if self.cells is None or role not in self.cells.keys:
             return self
         return replace(
             self, cells=self.cells.merge_equal({**self.cells.keys, role: self.cells.keys[role].mapped(change)})
         )
 
-    def of_group(self, name: Any) -> "SetAside":
+    def of_group(self, name: Any) -> "RowsAside":
         if self.cells is None or "group" not in self.cells.keys:
-            return SetAside()
+            return RowsAside()
         cells = self.cells.take(self.cells.keys["group"].among([name]))
-        return SetAside.of(cells.with_keys({role: key for role, key in cells.keys.items() if role != "group"}))
+        return RowsAside.of(cells.with_keys({role: key for role, key in cells.keys.items() if role != "group"}))
 
 
 def _where(key: Key, holds: Callable[[Any], bool]) -> Array:
@@ -104,4 +110,4 @@ def _with_keys(cells: Tally, names: Sequence[str]) -> Tally:
     return cells.with_keys(keys)
 
 
-NOTHING_ASIDE = SetAside()
+NOTHING_ASIDE = RowsAside()

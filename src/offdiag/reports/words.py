@@ -11,7 +11,7 @@ from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.gaps import Gap
-from offdiag.labels.set_aside import SetAside
+from offdiag.labels.set_aside import RowsAside
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
 from offdiag.render.document import Caution
@@ -134,7 +134,7 @@ def of_origin(origin: Origin) -> str:
     return f" of {origin.name}" if origin.name else ""
 
 
-def provenance(origin: Origin, set_aside: SetAside, kept: int) -> list[str]:
+def provenance(origin: Origin, set_aside: RowsAside, kept: int) -> list[str]:
     """Sentences on which columns were read, and on every row that was not counted."""
     roles: dict[str, list[str]] = {}
     for role, column in origin.columns.items():

@@ -97,7 +97,7 @@ class Result(Shown, ABC, Generic[_Analysis]):
     @property
     def set_aside(self) -> SetAside:
         """How many rows were `.missing`, `.ignored` or `.abstained`."""
-        return self._counted.set_aside
+        return SetAside(**self._counted.set_aside.counts())
 
     @property
     def groups(self) -> "Groups[Self]":

@@ -11,7 +11,7 @@ from offdiag.counting.values import LabelLists, Scores
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
 from offdiag.labels.ordering import DESIGN_KEYS
-from offdiag.labels.set_aside import NOTHING_ASIDE, REASONS, SetAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, REASONS, RowsAside
 from offdiag.sources.columns import Categories
 from offdiag.sources.source import Origin, is_side
 from offdiag.sources.spellings import Spellings
@@ -108,7 +108,7 @@ def _read_classes(content: Any) -> Classes:
     return Classes(labels, positive, declared, typed(content["positive_was_chosen"], bool), outside, **flags)
 
 
-def _read_set_aside(content: Any) -> SetAside:
+def _read_set_aside(content: Any) -> RowsAside:
     if content is None:
         return NOTHING_ASIDE
     cells = _read_tally(content, may_lack_weights=True)
@@ -120,7 +120,7 @@ def _read_set_aside(content: Any) -> SetAside:
         all(type(places) in (tuple, type(None)) for places in cells.keys["silent"].levels),
         "it does not say who gave no answer",
     )
-    return SetAside.of(cells)
+    return RowsAside.of(cells)
 
 
 def _write_tally(tally: Tally) -> dict[str, Any]:

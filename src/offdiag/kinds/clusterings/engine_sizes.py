@@ -17,7 +17,7 @@ from offdiag.errors import InputError, listing, plural
 from offdiag.kinds.clusterings.sizes import PARTS
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
-from offdiag.labels.set_aside import NOTHING_ASIDE, SetAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.options import AnyOptions
 from offdiag.sources.columns import is_missing, read_numbers
 from offdiag.sources.engines import EngineSource, collected, is_text
@@ -85,7 +85,7 @@ def read_sizes(true: Any, predicted: Any, options: AnyOptions) -> Counted:
             Tally.count({"part": Key(np.zeros(len(sizes), int), objects([name])), "size": Key(sizes)}, occurrences)
         )
     set_aside = (
-        SetAside.of_rows("missing", Tally({}, left_out), [np.array([False, True])]) if dropped else NOTHING_ASIDE
+        RowsAside.of_rows("missing", Tally({}, left_out), [np.array([False, True])]) if dropped else NOTHING_ASIDE
     )
     tally = Tally.merge(parts)
     return Counted(tally.take(tally.items > 0), set_aside=set_aside, origin=Origin(columns=dict(chooser.chosen)))

@@ -43,10 +43,12 @@ class MultilabelReader(Reader):
     takes = MultilabelOptions
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
+        if not isinstance(delimiter := self.options.get("delimiter"), str | None):
+            raise InputError(f"delimiter must be a text, such as ';', not {delimiter!r}.")
         sides = {role: column for role, column in columns.items() if is_side(role)}
         if isinstance(source := chooser.source, MemorySource):
             given = {role: source.column(column) for role, column in sides.items()}
-            lists, guesses = self._lists(given, self.options.get("delimiter"))
+            lists, guesses = self._lists(given, delimiter)
             raw = chooser.count(
                 {**columns, **{role: Prepared(lists[role], given[role]) for role in sides}}, (), weights, counts
             )
