@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 import pytest
-from files.samples import FORMATS, HEADER, zstd
 from scipy import sparse
+from sources.files.samples import FORMATS, HEADER, zstd
 
 import offdiag as od
 from offdiag.sources.files import json_tables, workbook

@@ -59,6 +59,6 @@ def test_every_type_that_is_returned_is_exported():
 
 
 def test_a_type_checker_sees_every_option_and_result(tmp_path):
-    usage = Path(__file__).parent / "typing" / "usage.py"
+    usage = Path(__file__).parent / "typed_usage.py"
     printed, _, status = mypy.api.run(["--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}", str(usage)])
     assert status == 0, printed

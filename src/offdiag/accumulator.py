@@ -7,10 +7,11 @@ import numpy as np
 
 from offdiag.errors import InputError, listing
 from offdiag.kinds.matrix.result import ConfusionMatrix
+from offdiag.kinds.registered import KINDS
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
 from offdiag.options import BatchColumns, BatchRules, IntoColumns
-from offdiag.results.result import KINDS, Result
+from offdiag.results.result import Result
 from offdiag.results.running import Running
 from offdiag.sources.columns import IntoColumn, is_missing
 from offdiag.sources.tensors import host_view

@@ -8,11 +8,12 @@ from offdiag.kinds.clusterings.models import Ranking
 from offdiag.kinds.clusterings.reader import ClusteringOptions
 from offdiag.kinds.matrix.models import Comparison
 from offdiag.kinds.matrix.result import ConfusionMatrix
+from offdiag.kinds.registered import KINDS
 from offdiag.kinds.scores.models import ScoreComparison
 from offdiag.kinds.scores.result import ThresholdSweep
 from offdiag.options import CompareOptions, spelled_out
 from offdiag.results.models import Models
-from offdiag.results.result import KINDS, Result
+from offdiag.results.result import Result
 from offdiag.sources.columns import IntoColumn
 from offdiag.sources.opening import HasColumns
 

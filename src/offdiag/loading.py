@@ -6,7 +6,8 @@ from typing import Any, cast
 
 from offdiag.accumulator import Accumulator
 from offdiag.errors import InputError
-from offdiag.results.result import KINDS, Groups, Result
+from offdiag.kinds.registered import KINDS
+from offdiag.results.result import Groups, Result
 from offdiag.sources.files.file import File, IntoPath
 from offdiag.sources.source import Origin
 from offdiag.sources.spellings import Spellings, check_spellings

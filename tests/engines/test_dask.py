@@ -3,8 +3,8 @@ from pathlib import Path
 
 import dask.dataframe as dd
 import pytest
-from batches.engine_checks import *  # noqa: F403
-from batches.engine_checks import TABLE
+from sources.engine_checks import *  # noqa: F403
+from sources.engine_checks import TABLE
 
 import offdiag as od
 

@@ -1,6 +1,6 @@
 import pytest
-from batches.engine_checks import *  # noqa: F403
 from pyspark.sql import functions
+from sources.engine_checks import *  # noqa: F403
 
 import offdiag as od
 

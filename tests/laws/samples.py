@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import offdiag as od
-from offdiag.results.result import KINDS
+from offdiag.kinds.registered import KINDS
 
 ROWS = 90
 CLASSES = (0, 1, 2)
@@ -134,7 +134,6 @@ class Kind:
             assert (mine.value, mine.low, mine.high) == pytest.approx((theirs.value, theirs.low, theirs.high))
 
 
-assert od.ConfusionMatrix  # loading the public names registers the kinds
 EVERY_KIND = [Kind(each) for each in KINDS.values() if each._kind.is_computed]
 DESIGNS = [{}, {"weights": "w"}, {"counts": "times"}, {"by": "site"}, {"cluster": "patient"}, COLUMN_OPTIONS]
 

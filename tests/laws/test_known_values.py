@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
-from files.samples import as_parquet
+from sources.files.samples import as_parquet
 
 import offdiag as od
 

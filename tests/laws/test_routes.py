@@ -10,8 +10,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from files.samples import as_csv, as_lines, as_parquet, as_workbook
 from laws.samples import COLUMN_OPTIONS, ROWS, TABLE, every_design, every_kind
+from sources.files.samples import as_csv, as_lines, as_parquet, as_workbook
 
 import offdiag as od
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pictures.reports import EVERY_TYPE, ODD, matrix, odd_matrix, scored
+from render.reports import EVERY_TYPE, ODD, matrix, odd_matrix, scored
 
 import offdiag as od
 

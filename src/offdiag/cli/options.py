@@ -32,7 +32,7 @@ def labels_in(values: Sequence[str] | None) -> list[str] | None:
 
 
 def columns_in(values: Sequence[str] | None, file: od.File | None) -> list[str] | None:
-    """The same for columns, of which one with a comma in its name is taken whole."""
+    """The columns that an option names. One with a comma in its name is taken whole."""
     if values is None:
         return None
     columns = cache(lambda: file.columns if file and not file.holds_counts else [])

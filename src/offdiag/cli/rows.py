@@ -45,7 +45,7 @@ class Rows:
         return replace(self, **changed)
 
     def arguments(self, file: od.File | None, takes: Collection[str], subject: str) -> dict[str, Any]:
-        """The same as options of a function that `takes` some. Any other flag is refused."""
+        """The flags as the options of a function that `takes` some of them. Any other flag is refused."""
         refuse_unused(self.given(but=takes), subject)
         found: dict[str, Any] = {}
         for name, each in self.options.items():

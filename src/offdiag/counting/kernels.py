@@ -62,7 +62,7 @@ def count_dense(a: Array, b: Array, low_a: Any, low_b: Any, table: Array) -> int
 
 @kernel
 def count_carrying(a: Array, b: Array, low_a: Any, low_b: Any, table: Array, carries: Array) -> int:
-    """Like `count_dense`, but list a cell in `carries` whenever its counter wraps, and return how many."""
+    """Count as `count_dense` does, list a cell in `carries` whenever its counter wraps, and return how many did."""
     height, width = np.uint64(table.shape[0]), np.uint64(table.shape[1])
     flat, carried = table.reshape(-1), 0
     # Finding a block's cells before counting them lets a large table's cache misses overlap.

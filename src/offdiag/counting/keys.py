@@ -51,12 +51,12 @@ class Key:
         return Key(self.codes[cells], self.levels)
 
     def compact(self) -> "Key":
-        """The same values, without unused levels."""
+        """This key without its unused levels."""
         codes, used = renumber(self.codes)
         return Key(codes, used if self.levels is None else self.levels[used])
 
     def trimmed(self) -> "Key":
-        """Like `compact`, but for a long column that is usually numbered from 0 already, and then is not copied."""
+        """Drop the unused levels of a long column. One that is numbered from 0 already is not copied."""
         ((_, used),) = group([self.codes]).keys
         if not np.array_equal(used, np.arange(len(used))):
             return self.compact()
@@ -68,7 +68,7 @@ class Key:
         return Key(changed.codes.astype(np.int64)[self.codes], changed.levels)
 
     def replaced(self, where: Array, other: "Key") -> "Key":
-        """With the values of `other` at some entries."""
+        """This key with the values of `other` at some entries."""
         both = Key.stacked([self, other])
         mine, theirs = both.codes.reshape(2, -1)
         return Key(np.where(where, theirs, mine), both.levels).compact()

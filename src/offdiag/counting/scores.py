@@ -96,7 +96,7 @@ class ScoreTally:
         return cls(table[0], table[1:])
 
     def per_step(self) -> Array:
-        """As `weighted`, with or without weights."""
+        """Each class's items, weights and squared weights at each step. An unweighted item weighs 1."""
         if self.weighted is not None:
             return self.weighted
         return np.broadcast_to(np.diff(self.flagged, prepend=0), (3, *self.flagged.shape))
@@ -112,7 +112,7 @@ class ScoreTally:
         return np.asarray(len(self.thresholds) - 1 - self.thresholds[::-1].searchsorted(threshold))
 
     def coarse(self, steps: Array) -> "ScoreTally":
-        """With only some of the thresholds: `steps` ascend from the first to the last."""
+        """This tally with only some of its thresholds: `steps` ascend from the first to the last."""
         if self.weighted is None:
             return ScoreTally(self.thresholds[steps], self.flagged[:, steps])
         weighted = np.add.reduceat(self.weighted, np.append(0, steps[:-1] + 1), axis=2)

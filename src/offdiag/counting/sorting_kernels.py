@@ -40,7 +40,7 @@ def fill_bins(bits: Array, positive: Array, shift: Any, cursors: Array, packed: 
 
 @kernel
 def fill_bins_with_rows(bits: Array, first_row: int, row_bits: Any, shift: Any, cursors: Array, packed: Array) -> None:
-    """The same with each row's number last, in place of the bits of its bin and of the key's lowest."""
+    """Fill the bins with keys that end in their row's number, in place of their bin's bits and their lowest."""
     last = np.uint64(len(packed) - 1)
     for i in range(len(bits)):
         key = _key(bits[i])

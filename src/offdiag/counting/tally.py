@@ -145,7 +145,7 @@ class Tally:
         return self.with_keys({name: key.compact() for name, key in self.keys.items()})
 
     def repeated(self, times: Array) -> "Tally":
-        """As if each cell's items occurred so many times."""
+        """The tally in which each cell's items occur so many times."""
         if (self.items * times.astype(float)).max(initial=0) > MOST_ITEMS:
             raise _too_many()
         return self.with_amounts([amount * times for amount in self.amounts])
@@ -220,7 +220,7 @@ class Tally:
 
 
 def _amounts(items: Array | None, weights: Array | None, squares: Array | None) -> list[Any]:
-    """Without `squares`, each of `weights` is that of one of its entry's items."""
+    """The columns to add up. Without `squares`, each of `weights` is that of one of its entry's items."""
     if items is not None:
         check_total(items)
     if weights is None:

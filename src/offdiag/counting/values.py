@@ -17,10 +17,10 @@ class Values(Protocol):
     """Something for each cell of a tally."""
 
     def take(self, cells: Array) -> Self:
-        """Those of some cells, by mask or position."""
+        """The values of some cells, by mask or position."""
 
     def copied(self) -> Self:
-        """The same, sharing no memory with what a user passed."""
+        """A copy that shares no memory with what a user passed."""
 
     @classmethod
     def stacked(cls, parts: Sequence[Any]) -> Self:

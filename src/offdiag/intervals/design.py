@@ -69,7 +69,7 @@ class Design:
             yield kept.take(left > 0)
 
 
-def _some_of(items: Array, parts: int, random: np.random.Generator) -> Array:
+def _some_of(items: Array, parts: int, random: "np.random.Generator") -> Array:
     """A random one of so many equal parts of the items in some cells."""
     total = int(items.sum())
     if total >= 10**9:  # past NumPy's limit, and where parts are as good as equal anyway

@@ -151,7 +151,7 @@ class Paired(Analysis, Generic[_Member]):
         return [self._known[key] for key in keys]
 
     def p_value(self, request: Request, model: int, baseline: int) -> float | None:
-        """That of a test that two models are equal on a metric, corrected for all pairs; None if there is none."""
+        """The p-value that two models are equal on a metric, corrected for all pairs; None if there is no test."""
         return None
 
     def differ_clearly(
@@ -165,7 +165,7 @@ class Paired(Analysis, Generic[_Member]):
 
 
 def holm(p_values: Array) -> Array:
-    """Holm's step-down correction."""
+    """The p-values after Holm's step-down correction."""
     order = np.argsort(p_values, kind="stable")
     corrected = np.empty(len(order))
     corrected[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))

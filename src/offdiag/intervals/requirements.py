@@ -23,7 +23,7 @@ _LONGEST = 1000
 
 @dataclass(frozen=True)
 class Check:
-    """A requirement's outcome."""
+    """Whether a `requirement` has `passed`, with the `value` that decided it and the `reason` in words."""
 
     requirement: str
     passed: bool

@@ -102,7 +102,7 @@ class Classes:
 
     @classmethod
     def so_far(cls, seen: Iterable[Label], declared: Categories | None, positive: Any) -> "Classes":
-        """Like `of`, for a part of the items, which need not hold the positive class."""
+        """The classes of a part of the items, which need not hold the positive class."""
         seen = list(seen)
         if positive is None or plain_label(positive) in (*seen, *(declared.values if declared else ())):
             return cls.of(seen, declared, positive)
@@ -161,7 +161,7 @@ class Classes:
         return objects(self.labels)
 
     def position_for(self, request: Request) -> int:
-        """That of the class which a request names, or else of the positive one."""
+        """The position of the class that a request names, or else of the positive one."""
         if request.label is not None:
             return self.position(request.label, typed=request.label_is_typed)
         if self.positive is None:
@@ -251,7 +251,7 @@ def _infer_positive(labels: Sequence[Label]) -> Label | None:
 
 
 NO_CLASSES = Classes(())
-"""Those of clusterings, whose ids name nothing."""
+"""Clusterings have no classes: their ids name nothing."""
 
 
 def refuse_mixed(labels: Any) -> None:

@@ -52,7 +52,7 @@ def read_mapping(mapping: Any, labels: Sequence[Label]) -> tuple[dict[Label, Lab
 
 
 def speller(labels: Sequence[Label]) -> Callable[[Any], Any]:
-    """From a file's text to the one label that it spells; any other text stays as it is."""
+    """A function from a file's text to the one label that it spells. Any other text stays as it is."""
     exact, meant = {str(label): label for label in labels}, dict[object, list[Label]]()
     for label in labels:
         meant.setdefault(meaning(label), []).append(label)

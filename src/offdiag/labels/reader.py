@@ -32,7 +32,7 @@ class Reader:
     takes: ClassVar[type] = Options
     """The dict that declares its options."""
     role: ClassVar[str] = "predicted"
-    """That of what a model gives."""
+    """The role under which a model's column is read."""
     missing_advice: ClassVar[str] = ""
     keeps_items: ClassVar[bool] = False
     """Whether the cells stay one for each row, in their order, because a result has something to say of each."""

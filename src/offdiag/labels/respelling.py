@@ -27,7 +27,7 @@ def by_column(changes: Sequence[Callable[[Any], Any]]) -> Callable[[Any], Any]:
 
 
 def one_spelling(preferred: Iterable[Any], *, from_text: bool = False) -> Callable[[Any], Any]:
-    """From any spelling to the first in `preferred` that means the same. Numbers are spellings only `from_text`."""
+    """A function from any spelling to the first like it in `preferred`. Numbers are spellings only `from_text`."""
     first: dict[object, Any] = {}
     for value in preferred:
         if from_text or isinstance(value, str):

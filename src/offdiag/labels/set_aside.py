@@ -24,7 +24,7 @@ class SetAside:
 
 @dataclass(frozen=True)
 class RowsAside(SetAside):
-    """Those rows, with what coverage needs to know of them."""
+    """The rows that were left out, with what coverage needs to know of them."""
 
     cells: Tally | None = field(default=None, compare=False, repr=False)
     """The same rows by "reason", by "silent", and by "group" and "cluster" if there are such.

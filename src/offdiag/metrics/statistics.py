@@ -146,12 +146,12 @@ class Matrix:
 
     @cached_property
     def actual(self) -> Array:
-        """The row totals."""
+        """The total of each row, which is the size of each actual class."""
         return self.classes.tp + self.classes.fn
 
     @cached_property
     def predicted(self) -> Array:
-        """The column totals."""
+        """The total of each column, which is how often each class was predicted."""
         return self.classes.tp + self.classes.fp
 
     @cached_property

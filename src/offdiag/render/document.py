@@ -25,7 +25,7 @@ class Table:
     sortable: bool = False
 
     def pruned(self) -> "Table":
-        """Without the columns that are empty in every row."""
+        """This table without the columns that are empty in every row."""
         kept = [i for i in range(len(self.header)) if not self.rows or any(row[i] for row in self.rows)]
         header, *rows = ([row[i] for i in kept] for row in (self.header, *self.rows))
         return replace(self, header=header, rows=rows, align="".join(self.align[i] for i in kept))
@@ -44,7 +44,7 @@ Maker: TypeAlias = Callable[["View"], "Figure"]
 
 @dataclass(frozen=True)
 class Section:
-    """Without blocks and a title, it shows only on a page. What is for pages and pictures is made when asked for."""
+    """A part of a report. One without blocks and a title shows only on a page, which is made when asked for."""
 
     blocks: Sequence[Block]
     title: str = ""
@@ -75,7 +75,7 @@ class Document:
 
     @property
     def figures(self) -> dict[str, Maker]:
-        """Of the pictures of one kind, the first."""
+        """The first picture of each kind."""
         found: dict[str, Maker] = {}
         for section in self.sections:
             found |= {kind: maker for kind, maker in section.figures.items() if kind not in found}

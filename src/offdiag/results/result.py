@@ -108,7 +108,7 @@ class Result(Shown, ABC, Generic[_Analysis]):
     def report(self, **options: Unpack[ReportOptions]) -> Report: ...
 
     def to_json(self) -> str:
-        """What `save` writes."""
+        """The counts as the JSON text that `save` writes."""
         from offdiag.storage import document
 
         return document.dumps(self._kind.name, self._kind.reader.condensed(self._counted))
@@ -207,7 +207,7 @@ class Groups(Shown, Mapping[Any, _Member]):
         return self._whole.report(**options)
 
     def to_json(self) -> str:
-        """What `save` writes."""
+        """The counts as the JSON text that `save` writes."""
         return self._whole.to_json()
 
     def save(self, path: str | os.PathLike[str]) -> None:

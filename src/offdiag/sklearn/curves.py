@@ -66,7 +66,7 @@ def warn_one_sided(curve: Curve) -> None:
 def _read(
     y_true: ArrayLike, y_score: ArrayLike, pos_label: Any, sample_weight: ArrayLike
 ) -> tuple[Curve, Array, np.dtype[Any], int]:
-    """As `sweep`, with the type of the scores and the number of classes."""
+    """The result of `sweep`, with the type of the scores and the number of classes."""
     check_label("pos_label", pos_label)
     target = read_target(y_true, "y_true")
     if isinstance(target, Indicators):

@@ -190,7 +190,7 @@ def as_column(array: Array) -> Array:
 
 
 def read_weights(sample_weight: ArrayLike, rows: int) -> Array | None:
-    """As int64 or float64, so that no sum is taken in a narrower type."""
+    """The weights as int64 or float64, so that no sum is taken in a narrower type."""
     if sample_weight is None:
         return None
     given = read_array(sample_weight, "sample_weight")

@@ -80,7 +80,7 @@ class EngineSource(Source):
         return rivals[0][1]
 
     def _stored(self, values: Sequence[nw.Expr]) -> list[nw.Expr]:
-        """As columns of the frame, so that what is built on them does not repeat them."""
+        """Store expressions as columns of the frame, so that what is built on them does not repeat them."""
         named = {f"offdiag_{next(self._spare)}": each for each in values}
         self.frame = self.frame.with_columns(**named)
         return list(map(nw.col, named))

@@ -93,7 +93,7 @@ def refuse_other_shapes(source: Source) -> None:
 
 
 def refuse_scores_as_labels(source: Source, columns: Sequence[Any]) -> None:
-    """From the first rows, so that a file of scores is not counted in full only to be refused."""
+    """Look at the first rows alone, so that a file of scores is not counted in full only to be refused."""
     named = [column for column in columns if isinstance(column, str)]
     records = source.records(100) if named and source.format else []
     for column in named:

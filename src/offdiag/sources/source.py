@@ -82,7 +82,7 @@ class Origin:
     """What was taken for what, such as lists for indicators. A total has all its parts' guesses."""
 
     def of_part(self) -> "Origin":
-        """That of one group or model, for which what was said about the whole does not hold."""
+        """The origin of one group or model, for which what was said about the whole does not hold."""
         return replace(self, name=None, columns={}, notes=(), examples={}, totals=())
 
     def noting(self, note: str) -> "Origin":
@@ -92,7 +92,7 @@ class Origin:
         return replace(self, guesses={**self.guesses, what: self.guesses.get(what, frozenset()) | {guess}})
 
     def reading(self, paths: Sequence[Path]) -> "Origin":
-        """The same with more files among the inputs, which must not be overwritten."""
+        """This origin with more files among its inputs, which must not be overwritten."""
         return replace(self, paths=(*self.paths, *paths))
 
 

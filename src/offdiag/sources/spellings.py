@@ -30,7 +30,7 @@ def check_spellings(spellings: object) -> None:
 
 
 def tidy(text: str) -> str:
-    """Without padding, and with accents composed."""
+    """The text without padding, and with its accents composed."""
     if text.isascii():
         return text.strip()
     return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())

@@ -143,4 +143,4 @@ def _by_position(actual: Any, scores: Any, labels: list[Any] | None, ignore: Any
                 f"The columns of scores stand for {listing(labels, 4)}, and actual holds {listing(strays, 4)}. "
                 "Name the columns in order with labels=, such as a model's classes_."
             )
-    return dict(zip(labels, np.ascontiguousarray(table.T), strict=True))
+    return dict(zip(labels, table.T, strict=True))

@@ -43,7 +43,7 @@ class ClassScores(Scored[ScoredClasses]):
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        """The classes."""
+        """The classes that have a score, in order."""
         return self._counted.classes.labels
 
     def sweep(self, label: object) -> ThresholdSweep:

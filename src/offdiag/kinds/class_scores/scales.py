@@ -26,7 +26,7 @@ def check_scale(scale: ScoreScale | None, scores: Array) -> None:
 
 def guessed_scale(scores: Array) -> str:
     """Percentages and the logarithms of probabilities rank the items as the probabilities do."""
-    if not Bins.strays(scores).any():
+    if (scores.min() >= 0 and scores.max() <= 1) or not Bins.strays(scores).any():
         return "probabilities"
     if scores.min() >= 0 and abs(scores.sum(axis=0) / 100 - 1).max() <= SUM_TOLERANCE:
         return "percentages"
@@ -53,7 +53,7 @@ def softmax(logits: Array) -> Array:
 
 
 def _log_odds(logits: Array) -> Array:
-    """They rank as the softmax does, but do not round to 1 and tie where a model is very sure."""
+    """Log odds rank as the softmax does, but do not round to 1 and tie where a model is very sure."""
     ordered = np.sort(logits, axis=0)
     with np.errstate(all="ignore"):
         odds, total = np.exp(logits - ordered[-1]), np.exp(ordered - ordered[-1]).sum(axis=0)

@@ -38,7 +38,7 @@ class Clusters(Mapping[Any, Any]):
 
     @classmethod
     def from_members(cls, clusters: Any) -> "Clusters":
-        """From each cluster's members: lists, a dict of them by cluster, or a file.
+        """Make a clustering from each cluster's members: lists, a dict of them by cluster, or a file.
 
         A file holds one cluster a line, or JSON. Clusters without a name are numbered from 0.
         """
@@ -62,7 +62,7 @@ class Clusters(Mapping[Any, Any]):
 
     @classmethod
     def from_pairs(cls, pairs: Any, *, items: Iterable[Any] = ()) -> "Clusters":
-        """From matched pairs of items, or a frame or file of two columns: items are together if a chain links them.
+        """Make a clustering from matched pairs, also in a frame or file: items are together if a chain links them.
 
         An item in no pair is alone. List such `items` if the other clustering does not have them either.
         A cluster is named after one of its members.

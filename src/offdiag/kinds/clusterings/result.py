@@ -26,7 +26,6 @@ from offdiag.results.scored import Scored
 from offdiag.sources.columns import IntoColumn
 from offdiag.sources.opening import is_engine
 from offdiag.sources.spellings import Spellings
-from offdiag.storage.json_values import require
 
 _WITHOUT_CELLS = ("data", "noise", "within", "missing")
 
@@ -83,6 +82,8 @@ class PairConfusionMatrix(_TwoClusterings):
     def _loaded(cls, counted: Counted) -> Self:
         if not counted.has("size"):
             return super()._loaded(counted)
+        from offdiag.storage.json_values import require
+
         sizes = SizesOnly(counted).observed
         require(set(counted.tally.keys) == {"part", "size"}, "its keys are not those of its type")
         require(len({sizes.sum_of_powers(part, 1) for part in PARTS}) == 1, "its sizes do not add up")
@@ -117,7 +118,7 @@ class PairConfusionMatrix(_TwoClusterings):
         return self._analysis.observed.pair_counts[3]  # type: ignore[no-any-return]
 
     def to_array(self) -> Array:
-        """[[different_in_both, same_in_predicted_only], [same_in_true_only, same_in_both]].
+        """The table as a dense array. A very large one is refused.
 
         Counts too large for 64 bits stay Python integers.
         """
@@ -193,7 +194,7 @@ class ContingencyTable(_TwoClusterings):
         )
 
     def to_array(self) -> Array:
-        """The same, dense."""
+        """The table as a dense array. A very large one is refused."""
         height, width = (len(self._analysis.tally.keys[role].levels) for role in CLUSTER_ROLES)
         if height * width > MOST_DENSE_CLASSES**2:
             raise InputError(

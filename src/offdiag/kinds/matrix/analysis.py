@@ -124,7 +124,7 @@ class Classification(Analysis):
         return [column[: len(self.classes.proper)] for column in columns]
 
     def _by_class(self, request: Request) -> list[Estimate]:
-        """These get no intervals, since each would resample the whole matrix."""
+        """Each class's value of a metric that needs the whole matrix. An interval would resample that for each."""
         result = request.metric.result(self.matrix)
         assert isinstance(result, Mean)
         values = final_values(request, result.values).tolist()

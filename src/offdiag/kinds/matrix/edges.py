@@ -67,7 +67,7 @@ def _refuse_metrics(grid: Array, labels: list[Any], across: list[Any], declared:
 
 
 def _refuse_derived(grid: Array, labels: list[Any], across: list[Any], declared: Collection[Any], edge: str) -> None:
-    """So would a line that only repeats what the cells say: each class's size, its errors or its TP."""
+    """Refuse a line that only repeats what the cells say: each class's size, its errors or its TP."""
     own, other_edge = {label: place for place, label in enumerate(labels)}, set(across)
     lone = [place for place, label in enumerate(labels) if label not in other_edge and label not in declared]
     shared = [place for place, label in enumerate(across) if label in own]

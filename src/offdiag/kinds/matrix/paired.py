@@ -64,7 +64,7 @@ class PairedMatrices(Paired[Classification]):
 
     @cached_property
     def _right(self) -> Array:
-        """(models, cells)"""
+        """Whether each model is right in each cell, as (models, cells)."""
         keys = self.tally.keys
         return np.array([keys[f"predicted:{place}"].codes == keys["actual"].codes for place in range(len(self.names))])
 
@@ -168,7 +168,7 @@ def _sign_test(one: float, other: float) -> tuple[float, bool]:
 
 
 def _sign_flip_test(gains: Array) -> tuple[float, bool]:
-    """The same for each subject's net gain, which is as likely to have had the other sign."""
+    """Test the subjects' net gains, each of which is as likely to have had the other sign."""
     gains = gains[gains != 0]
     if len(gains) > _MOST_SUBJECTS_FOR_EXACT:
         return math.erfc(abs(gains.sum()) / math.sqrt(2 * np.square(gains).sum())), False

@@ -46,7 +46,7 @@ class Sweep(Analysis):
 
     @cached_property
     def edges(self) -> Array | None:
-        """Those of the bins into which the scores were rounded down, which hides their order within each."""
+        """The edges of the bins into which the scores were rounded down, which hides their order within each."""
         return Bins.of(self.counted.facts["bins"]).edges if "bins" in self.counted.facts else None
 
     @property
@@ -108,7 +108,14 @@ class Sweep(Analysis):
             hint = f" Choose a threshold first, as in at(0.5).score('{metric.name}')." if metric.is_of_classes else ""
             raise InputError(f"{metric.name} is not a metric of one score over all its thresholds.{hint}")
         request.refuse_class_or_average("for the one score that there is")
-        return values_of(metric.result(self.curve))
+        if metric not in self._values:
+            self._values[metric] = values_of(metric.result(self.curve))
+        return self._values[metric]
+
+    @cached_property
+    def _values(self) -> dict[Metric, Array]:
+        """A report asks for an area several times, and each would be a pass over every threshold."""
+        return {}
 
     def why_undefined(self, request: Request, table: int) -> str | None:
         return self.curve.degeneracy()

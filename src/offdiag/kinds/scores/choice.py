@@ -65,7 +65,7 @@ class Chosen:
         return {**half, "always": len(sweep.steps.thresholds) - 1, "never": 0}
 
     def gain_over(self, step: int) -> float:
-        """By how much the chosen threshold is better."""
+        """How much better the chosen threshold is than that of a step."""
         return (self.value - self.value_at(step)) * (-1 if self.search.goal.metric.lower_is_better else 1) + 0.0
 
     @cached_property

@@ -63,7 +63,7 @@ class ScoreComparison(Models[ThresholdSweep, PairedSweeps]):
 
     @property
     def sweeps(self) -> dict[str, ThresholdSweep]:
-        """Each model's sweep."""
+        """Each model's own sweep, with the groups and subjects of the comparison."""
         return dict(self)
 
     def delong(self, model: str | None = None, baseline: str | None = None) -> DeLongTest:

@@ -52,7 +52,7 @@ class Choice(Shown):
 
     @property
     def savings(self) -> dict[str, float]:
-        """By how much it beats flagging "always", "never" and, if the scores are probabilities, from "0.5"."""
+        """How much it gains over flagging "always", "never" and, if the scores are probabilities, from "0.5"."""
         return {name: self._chosen.gain_over(step) for name, step in self._chosen.alternatives.items()}
 
     @property
@@ -89,7 +89,7 @@ class ThresholdSweep(Scored[Sweep]):
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        """The two classes."""
+        """The positive class and the other, in order."""
         return self._analysis.classes.labels
 
     @property

@@ -201,7 +201,7 @@ class Search:
 
 
 def _holds(requirement: Requirement, values: Array) -> Array:
-    """As a gate would judge them: what misses the limit only by rounding has reached it."""
+    """Whether values meet a requirement. As in a gate, what misses the limit only by rounding has reached it."""
     slack, limit = abs(requirement.limit) * 1e-14, requirement.limit
     compare, edge = {
         ">=": (operator.ge, limit - slack),
@@ -217,7 +217,7 @@ def _tie_floor(best: Array) -> Array:
 
 
 def _choose(merit: Array, fp: Array, tp: Array) -> Array:
-    """Of the best along the last axis: the fewest false positives, then the most true ones, then the highest."""
+    """The best step on the last axis. Ties go to the fewest false positives, the most true ones, then the highest."""
     tied = merit >= _tie_floor(merit.max(axis=-1, keepdims=True))
     tied &= fp == np.take_along_axis(fp, tied.argmax(axis=-1, keepdims=True), -1)
     return np.asarray(np.where(tied, tp, -1).argmax(axis=-1))

@@ -52,7 +52,7 @@ def _dominant(rows: Array, columns: Array, gains: Array) -> Array:
 
 
 def _one_each(side: Array, cells: Array, size: int) -> Array:
-    """Of some cells, the first in each cluster."""
+    """Keep the first of some cells in each cluster."""
     first = np.full(size, len(side))
     np.minimum.at(first, side[cells], cells)
     return np.asarray(first[first < len(side)])

@@ -40,7 +40,7 @@ def _source(name: str) -> str:
 
 
 def _colours(ramps: tuple[tuple[str, ...], ...]) -> str:
-    """As classes, since the page's policy allows no style attribute."""
+    """The colours as CSS classes, since the page's policy allows no style attribute."""
     return "".join(
         f".offdiag .{side}{step}{{background:{colour};color:{ink}}}"
         for side, ramp in zip("gb", ramps, strict=True)

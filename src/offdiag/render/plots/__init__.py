@@ -16,7 +16,7 @@ _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"Creation
 
 
 def on_axes(figure: Figure, ax: Axes | None, cmap: Any = None) -> Axes:
-    """Without `ax`, on a new pyplot figure, so that notebooks and `plt.show()` find it."""
+    """Draw on `ax`, or else on a new pyplot figure, so that notebooks and `plt.show()` find it."""
     if ax is not None:
         return _draw(figure, Panel(ax, own=False), cmap)
     import matplotlib.pyplot as plt

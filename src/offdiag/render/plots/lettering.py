@@ -31,7 +31,7 @@ def _family_with(character: str) -> str | None:
 
 @cache
 def _advance(path: str, character: str) -> float:
-    """In ems; what a fallback font draws is taken to be wide."""
+    """A character's width in ems. What a fallback font draws is taken to be wide."""
     if not _has(path, character):
         return 1.1
     font = get_font(path)
@@ -45,7 +45,7 @@ class Lettering:
         self._path, self._families = str(findfont(usual)), list(usual.get_family())
 
     def plain(self, text: str) -> str:
-        """With a character that no installed font has written as its escape."""
+        """The text with an escape for each character that no installed font has."""
         return "".join(map(self._drawable, printable(text)))
 
     def _drawable(self, character: str) -> str:
@@ -59,11 +59,11 @@ class Lettering:
 
     @property
     def style(self) -> dict[str, Any]:
-        """For text that has been through `plain`."""
+        """Matplotlib's settings for text that has been through `plain`."""
         return {"parse_math": False, "usetex": False, "fontfamily": list(self._families)}
 
     def width(self, *texts: str) -> float:
-        """Of the widest, in ems."""
+        """The width of the widest text, in ems."""
         return max((sum(_advance(self._path, character) for character in text) for text in texts), default=0)
 
     def names(self, names: Sequence[str]) -> list[str]:

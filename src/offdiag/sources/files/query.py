@@ -179,7 +179,7 @@ class Query:
         return tally, unscored or bool(np.isnan(tally.mass).any())
 
     def _learn_notation(self, names: Sequence[str]) -> None:
-        """From the values that are not plain numbers, which is where commas and spaces show."""
+        """Learn how numbers are written from those that are not plain, which is where commas and spaces show."""
         if all(name in self._notations for name in names):
             return
         cells = (

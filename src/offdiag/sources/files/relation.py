@@ -97,7 +97,7 @@ class Relation:
         return [(self, {place: place for place in places})]
 
     def spanning_rows(self, places: Sequence[int], rows: int) -> list[SpanningRow]:
-        """Of the `rows` that were counted, those that could be several, joined by two stray quotes."""
+        """Those of the counted `rows` that could be several, joined by two stray quotes."""
         return []
 
     def unpad(self) -> bool:

@@ -45,7 +45,7 @@ def sheet_as_csv(path: Path, name: str, sheet: str | None, target: Path) -> Path
 
 
 def _mark_unsaved(rows: list[list[Any]], cells: list[str], name: str) -> None:
-    """They are refused only where they are read, since a sheet may have other columns."""
+    """Mark formulas that have no saved value. They are refused only if their column is read."""
     places = {}
     for cell in cells:
         if not (match := _REFERENCE.fullmatch(cell)):
