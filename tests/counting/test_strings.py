@@ -51,7 +51,7 @@ def test_long_columns(container, values):
         for side in np.random.default_rng(0).integers(len(values), size=(2, 30_000))
     )
     found = od.ConfusionMatrix.compute(container(actual), container(predicted), missing="drop")
-    expected = Counter(pair for pair in zip(actual, predicted, strict=True) if None not in pair)
+    expected = Counter(pair for pair in zip(actual, predicted, strict=True) if not {None, ""} & set(pair))
     assert {cell[:2]: cell.count for cell in found.cells()} == expected
 
 

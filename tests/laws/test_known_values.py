@@ -115,3 +115,69 @@ def test_times_in_a_file_keep_their_own_zone(zone, saved):
     script = "import sys, offdiag as od; print(*od.ConfusionMatrix.compute(data=sys.argv[1], by='at').groups, sep='|')"
     printed = subprocess.check_output([sys.executable, "-c", script, path], env=os.environ | {"TZ": zone}, text=True)
     assert [name[:16] for name in printed.split("|")] == ["2024-01-01 00:30", "2024-07-01 00:30"]
+
+
+@pytest.fixture(params=["frame", "lazy", "csv", "parquet"])
+def table(request, saved):
+    def make(columns):
+        if request.param in ("frame", "lazy"):
+            return (pl.DataFrame if request.param == "frame" else pl.LazyFrame)(columns)
+        content = pl.DataFrame(columns).write_csv().replace('""', "") if request.param == "csv" else as_parquet(columns)
+        return saved(content, f"table.{request.param}")
+
+    return make
+
+
+def test_spellings_of_ids_are_merged_on_request(table):
+    data = table({"y": list("aAbb"), "p": list("xxyy"), "subject": list("kKmn")})
+    found = od.ContingencyTable.compute("y", "p", data=data, cluster="subject", spellings="merge")
+    assert found.score("ari") == 1
+    assert "there are 3." in " ".join(str(found.report()).split())
+
+
+def test_spellings_of_ids_are_merged_between_shards():
+    parts = [od.ContingencyTable.compute([first, "b"], ["x", "y"]) for first in "aA"]
+    assert od.merge(parts, spellings="merge").score("ari") == 1
+
+
+def test_true_and_false_name_groups_alike(table):
+    data = table({"actual": [0, 1, 1, 0], "predicted": [0, 1, 0, 0], "g": [True, True, False, False]})
+    assert {name: g.accuracy for name, g in od.ConfusionMatrix.compute(data=data, by="g").groups.items()} == {
+        False: 0.5,
+        True: 1,
+    }
+
+
+def test_a_date_and_its_text_are_not_two_groups():
+    parts = [od.ConfusionMatrix.compute([0], [0], by=[day]) for day in (datetime.date(2020, 1, 1), "2020-01-01")]
+    with pytest.raises(od.InputError, match="is a text in some"):
+        od.merge(parts)
+
+
+def test_columns_of_groups_in_another_order_do_not_add_up():
+    with pytest.raises(od.InputError, match="different orders"):
+        sum(od.ConfusionMatrix.compute([0], [0], by=by) for by in ({"u": [1], "v": [2]}, {"v": [2], "u": [1]}))
+
+
+def test_an_empty_text_is_missing(table):
+    data = table({"y": ["a", "a", "b"], "p": ["a", "", "b"]})
+    with pytest.raises(od.InputError, match="missing value in 1 row"):
+        od.ConfusionMatrix.compute("y", "p", data=data)
+    dropped = od.ConfusionMatrix.compute("y", "p", data=data, missing="drop")
+    assert (dropped.accuracy, dropped.score("coverage")) == (1, pytest.approx(2 / 3))
+
+
+def test_a_row_without_a_class_score_can_be_dropped(table):
+    data = table({"y": ["a", "b", "a"], "p_a": [0.9, 0.2, None], "p_b": [0.1, 0.8, 0.5]})
+    matrix = od.ConfusionMatrix.compute("y", scores="p_*", data=data, missing="drop")
+    assert (matrix.labels, matrix.accuracy, matrix.set_aside.missing) == (("a", "b"), 1, 1)
+
+
+def test_score_columns_follow_merged_spellings(table):
+    data = table({"y": list("aAabb"), "p_a": [0.9, 0.2, 0.3, 0.1, 0.5], "p_b": [0.1, 0.8, 0.7, 0.9, 0.5]})
+    assert od.ClassScores.compute("y", "p_*", data=data, spellings="merge").score("macro_roc_auc") == pytest.approx(
+        2 / 3
+    )
+    assert od.ConfusionMatrix.compute("y", scores="p_*", data=data, spellings="merge").accuracy == 0.4
+    with pytest.raises(od.InputError, match="spellings"):
+        od.ConfusionMatrix.compute("y", scores="p_*", data=data)

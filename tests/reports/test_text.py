@@ -63,7 +63,7 @@ def test_odd_labels_are_shown_as_typed_and_aligned():
 
 def test_labels_cannot_steer_a_terminal():
     labels = ["\x1b[2J", "a\nb", "\u202e", "", " pad"]
-    text = str(compute(labels, labels, by=labels).report())
+    text = str(compute(labels, labels, labels=labels, by=[label or "x" for label in labels]).report())
     assert all(line.isprintable() for line in text.split("\n"))
     assert all(shown in text for shown in (r"\x1b[2J", r"a\nb", '""', '" pad"'))
 

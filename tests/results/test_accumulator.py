@@ -212,7 +212,7 @@ INTEGERS = np.array([0, 1]), np.array([0, 1])
     ("kind", "good", "columns", "bad", "bad_columns"),
     [
         (od.ConfusionMatrix, INTEGERS, {"by": [1, 2]}, INTEGERS, {}),
-        (od.ConfusionMatrix, (["", ""], ["", ""]), {}, INTEGERS, {}),
+        (od.ConfusionMatrix, (["b", "b"], ["b", "b"]), {}, INTEGERS, {}),
         (od.ConfusionMatrix, INTEGERS, {"by": {"a": [1, 1]}}, INTEGERS, {"by": {"b": [1, 1]}}),
         (od.ConfusionMatrix, INTEGERS, {}, INTEGERS, {"weight": [1, 1]}),
         (od.ContingencyTable, (["a", 1], [0, 0]), {}, (["1", 2], [0, 0]), {}),

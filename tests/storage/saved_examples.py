@@ -13,6 +13,14 @@ TRUE, FOUND = [2**62, 2**62, 7, 7, 7, -3], ["p", "p", "p", "", "", "q"]
 DAYS = [datetime.date(2020, 1, 1 + day // 3) for day in range(6)]
 ASIDE = {"missing": "drop", "ignore": "skip", "abstain": "?"}
 
+NAMED = [id or "blank" for id in FOUND]
+
+
+def with_blank_id(result, role):
+    """Version 1 took an empty text in memory for a cluster, and its files keep it as one."""
+    return type(result)(result._counted.with_ids(role, lambda id: "" if id == "blank" else id))
+
+
 EXAMPLES = {
     "matrix": lambda: od.ConfusionMatrix.compute(ACTUAL, PREDICTED, labels=["z", "unused", "a"], positive="a", **ASIDE),
     "numpy_labels": lambda: od.ConfusionMatrix.compute(np.array([2**64 - 1, 3], np.uint64), np.array([3, 3], np.int8)),
@@ -30,8 +38,8 @@ EXAMPLES = {
     "hierarchy": lambda: od.ConfusionMatrix.compute(list("abc"), list("bba")).hierarchy({"a": "A", "b": "A", "c": "C"}),
     "comparison": lambda: od.compare(BITS, {"old": [0, 1, 1, 9, 0, 0], "new": BITS}, abstain=9),
     "table": lambda: od.ContingencyTable.compute(TRUE, FOUND, noise="", within=SITES),
-    "pairs": lambda: od.PairConfusionMatrix.compute(TRUE, FOUND),
-    "ranking": lambda: od.compare_clusterings(TRUE, {"found": FOUND, "bits": BITS}),
+    "pairs": lambda: with_blank_id(od.PairConfusionMatrix.compute(TRUE, NAMED), "predicted"),
+    "ranking": lambda: with_blank_id(od.compare_clusterings(TRUE, {"found": NAMED, "bits": BITS}), "predicted:0"),
     "sweep": lambda: od.ThresholdSweep.compute(BITS, np.array(SCORES, np.float32), weights=WEIGHTS),
     "binned_sweep": lambda: od.ThresholdSweep.compute(BITS, SCORES, bins=4, by=SITES),
     "class_scores": lambda: od.ClassScores.compute(BITS, {0: OTHER_SCORES, 1: SCORES}),

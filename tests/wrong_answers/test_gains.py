@@ -200,3 +200,23 @@ def test_a_gate_sees_that_the_negatives_got_no_answer(requirement):
         with pytest.raises(od.InputError, match="coverage"):
             result.report(require=requirement)
         assert not result.report(require=[requirement, "coverage>=0.9"]).passed
+
+
+def test_an_ignored_0_or_1_is_not_implied_by_the_other():
+    matrix = compute([0, 1, 1, 1], [0, 1, 1, 0], ignore=0)
+    for each in (matrix, matrix + matrix):
+        assert (each.labels, each.score("macro_f1", undefined=0)) == ((1, "(ignored)"), 0.8)
+    assert compute([0, 1, 0, 0], [0, 1, 1, 1], ignore=1).positive is None
+
+
+def test_an_ignored_class_with_scores_joins_no_mean():
+    scores = od.ClassScores.compute(list("abz"), dict(zip("abz", 0.1 + 0.7 * np.eye(3), strict=True)), ignore="z")
+    for each in (scores, scores + scores):
+        assert [each.score(name, undefined=0) for name in ("macro_roc_auc", "hand_till_auc")] == [1, 1]
+
+
+def test_a_chosen_threshold_does_not_pass_on_the_few_items_with_a_score():
+    sweep = od.ThresholdSweep.compute([0, 1] * 20, [math.nan] * 30 + [0.1, 0.9] * 5, missing="drop")
+    with pytest.raises(od.InputError, match="coverage"):
+        sweep.best("f1", require="recall>=0.9").report()
+    assert not sweep.best("f1", require=["recall>=0.9", "coverage>=0.9"]).report().passed

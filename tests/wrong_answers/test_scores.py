@@ -112,3 +112,14 @@ def test_an_error_without_a_cost_is_not_taken_as_free():
     found = matrix.cost({("a", "b"): 1}).per_item
     assert (found.value, math.isnan(found.high), "no cost" in found.reason) == (1 / 3, True, True)
     assert matrix.cost({("a", "b"): 1, ("b", "a"): 100}).per_item.high > 1
+
+
+def test_each_model_has_a_scale_of_its_own():
+    random = np.random.default_rng(0)
+    actual, logits = random.integers(3, size=100), random.normal(size=(100, 3))
+    shares = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    models = od.compare(actual, {"p": shares, "log": np.log(shares), "percent": 100 * shares}, kind=od.ClassScores)
+    assert len({model.score("hand_till_auc") for model in models.values()}) == 1
+    for scale in ("logit", "raw"):
+        with pytest.raises(od.InputError, match="no one scale"):
+            od.compare(actual, {"p": shares, "z": logits}, kind=od.ClassScores, scale=scale)

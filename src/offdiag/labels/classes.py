@@ -2,7 +2,7 @@
 
 import enum
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -114,6 +114,13 @@ class Classes:
         known = {*(seen := list(seen)), *(declared.values if declared else ())}
         classes = cls.of(seen, declared)
         return replace(classes, labels=tuple(label for label in classes.labels if label in known), positive=None)
+
+    def without(self, ignored: Collection[Any]) -> "Classes":
+        """A lone 0 or 1 implies the other, which is still no class if it is ignored."""
+        kept = tuple(label for label in self.labels if label not in ignored)
+        if len(kept) == len(self.labels):
+            return self
+        return replace(self, labels=kept, positive=self.positive if self.positive in kept else None)
 
     def two_sides(self) -> "Classes":
         """The classes of a decision for or against the positive one."""

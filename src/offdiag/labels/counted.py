@@ -144,9 +144,9 @@ class Counted:
             for role, name in self.origin.columns.items()
             if not is_of_a_model(role) or model_of(role) == place
         }
-        return Counted(
-            tally, self.classes, self.set_aside.of_model(place), replace(self.origin.of_part(), columns=columns), facts
-        )
+        guesses = {what.removesuffix(f":{place}"): found for what, found in self.origin.guesses.items()}
+        origin = replace(self.origin.of_part(), columns=columns, guesses=guesses)
+        return Counted(tally, self.classes, self.set_aside.of_model(place), origin, facts)
 
     def holds_the_same_as(self, other: "Counted") -> bool:
         """Equality by value. Sums of weights may differ by rounding, since they depend on the order of adding."""

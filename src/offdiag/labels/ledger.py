@@ -246,7 +246,10 @@ class Ledger:
         if "actual" in self.tally.values:
             classes = Classes.of_sets(seen, declared)
         else:
+            if positive is not None and positive in self.ignored:
+                raise InputError(f"The positive class {positive!r} is also ignored, so nothing could be said of it.")
             classes = (Classes.so_far if awaits else Classes.of)(seen, declared, positive)
+            classes = classes if keeps_ignored else classes.without(self.ignored)
         if declared:
             refuse_lookalikes(classes.labels)
         return classes

@@ -47,6 +47,9 @@ def merged(
     if strictly:
         _refuse_unlike(parts)
     reader.check_parts(parts, strictly=strictly)
+    orders = {column_names(part, "by") for part in parts}
+    if len(orders) > len(set(map(frozenset, orders))):
+        raise apart("they name the columns of by= in different orders")
     origin = _origin([part.origin for part in parts], spellings)
     for name in dict.fromkeys(name for part in parts for name in part.facts):
         the_same((part.facts.get(name) for part in parts), f"their {name}")
@@ -179,7 +182,12 @@ def _with_ids_alike(parts: Sequence[Counted], role: str, origin: Origin) -> Sequ
     if all(key.levels.dtype != object for key in keys):
         return parts
     names = [name for key in keys for name in key.levels.tolist()]
-    if role != "group" and len(set(map(type, names))) == 1 and not isinstance(names[0], tuple):
+    if (
+        role != "group"
+        and origin.spellings != "merge"
+        and len(set(map(type, names))) == 1
+        and not isinstance(names[0], tuple)
+    ):
         return parts
     changes = [_one_way(set(column), origin, is_group=role == "group") for column in columns_of_names(names)]
     if not any(changes):
@@ -197,7 +205,11 @@ def _one_way(names: set[Any], origin: Origin, *, is_group: bool) -> Callable[[An
     if as_text:
         names = {str(name) if type(name) is int else name for name in names}
     refuse_lookalikes(name for name in names if isinstance(name, int | float | str))
-    forms = spellings_of_one(names) if is_group and origin.spellings != "keep" else []
+    if typed := [name for name in names if not isinstance(name, str | tuple | None)]:
+        texts = {name.casefold() for name in names if isinstance(name, str)}
+        if twice := [name for name in typed if str(name).casefold() in texts]:
+            raise apart(f"{listing(twice, 3)} is a text in some, as it is in a file, and not in others")
+    forms = spellings_of_one(names) if origin.spellings == "merge" or (is_group and origin.spellings is None) else []
     if forms and origin.spellings is None:
         raise several_spellings("The groups", forms)
     spelled = one_spelling(sorted(names, key=str) if forms else ())
@@ -224,7 +236,10 @@ def _classes(parts: Sequence[Counted], total: Counted) -> Classes:
     (refuse_lookalikes if may_mix else refuse_mixed)(classes.labels)
     if both := [label for label in seen if str(label) in total.origin.guesses.get(IGNORED_LABELS, ())]:
         raise apart(f"{listing(dict.fromkeys(both), 3)} is ignored in some, and a class in others")
-    return classes.with_outside(others)
+    ignored = total.origin.guesses.get(IGNORED_LABELS, frozenset()) - set(
+        map(str, total.facts.get("ignored classes", ()))
+    )
+    return classes.without([label for label in classes.labels if str(label) in ignored]).with_outside(others)
 
 
 def refuse_other_columns(parts: Sequence[Counted]) -> None:

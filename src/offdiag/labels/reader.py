@@ -8,7 +8,7 @@ from offdiag.arrays import Array
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.labels import suspects
-from offdiag.labels.classes import Classes
+from offdiag.labels.classes import Classes, as_labels
 from offdiag.labels.counted import Counted, labels_in
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.mistyped import refuse_mistyped
@@ -66,10 +66,10 @@ class Reader:
         """Apply the rules about rows and labels to what a source counted."""
         options = self.options
         if (spellings := options.get("spellings")) and not raw.interpret:
-            sides = () if self.predicts == "id" else labels_in(raw.tally)
+            sides = () if self.predicts == "id" else labels_in(raw.tally)  # each side has ids of its own
             tally = with_spellings_merged(raw.tally, sides) if spellings == "merge" else raw.tally
             raw = replace(raw, tally=tally, origin=replace(raw.origin, spellings=spellings))
-        ledger = Ledger(raw)
+        ledger = Ledger(_with_blanks_missing(raw, options.get("labels")))
         if (ignore := options.get("ignore")) is not None:
             ledger.ignore(ignore)
         if raw.origin.columns and options.get("labels") is None:
@@ -182,3 +182,18 @@ class Reader:
     @classmethod
     def check_total(cls, total: Counted) -> None:
         """Refuse a total, or a saved file, that no one reading could have given."""
+
+
+def _with_blanks_missing(raw: RawCounts, labels: Any) -> RawCounts:
+    """An empty text is a missing value, as it is in a file, unless it is listed as a class."""
+    keys = raw.tally.keys
+    blank = [role for role, key in keys.items() if key.levels.dtype == object and "" in key.levels.tolist()]
+    blank = [role for role in blank if role != "examples" and not (is_side(role) and "" in as_labels(labels))]
+    if not blank:
+        return raw
+    changed = {role: keys[role].mapped(lambda value: None if value == "" else value) for role in blank}
+
+    def locate(role: str, wanted: Collection[Any]) -> str:
+        return raw.locate(role, [*wanted, ""] if role in blank and None in wanted else wanted)
+
+    return replace(raw, tally=raw.tally.merge_equal({**keys, **changed}), locate=locate)

@@ -50,7 +50,7 @@ def with_spellings_merged(tally: Tally, sides: Collection[str]) -> Tally:
     keys |= {
         role: key.mapped(one_spelling(by_frequency(tally, role)))
         for role, key in keys.items()
-        if role.startswith("by:")
+        if role not in (*sides, "examples", "id", "model")
     }
     lists = {role: replace(v, labels=v.labels.mapped(of_label)) for role, v in tally.values.items() if role in sides}
     return tally.with_values({**tally.values, **lists}).merge_equal(keys)

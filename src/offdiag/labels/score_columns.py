@@ -8,6 +8,7 @@ import numpy as np
 
 from offdiag.errors import InputError, listing
 from offdiag.labels.ledger import Ledger
+from offdiag.labels.respelling import by_frequency, one_spelling
 from offdiag.sources.opening import Chooser
 from offdiag.sources.roles import squash
 from offdiag.sources.shapes import UNNAMED
@@ -64,6 +65,8 @@ def find_scores(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_mode
     if ignore is not None:
         ledger.ignore(ignore)
     labels = [label for label in ledger.tally.keys["actual"].levels.tolist() if label is not None]
+    # Two spellings of one class share a column. Whether they are one label is settled when the rows are counted.
+    labels = list(dict.fromkeys(map(one_spelling(by_frequency(ledger.tally, "actual")), labels)))
     columns = _holding_numbers(chooser) if scores is None else _listed(chooser, scores)
     matches = _by_affix(columns, labels)
     if scores is not None:

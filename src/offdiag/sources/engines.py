@@ -147,9 +147,11 @@ class EngineSource(Source):
         if not isinstance(column, Largest):
             return read_column(values, role)
         places = read_numbers(values, "scores").astype(int)
-        if (places < 0).any():
+        if (places < 0).any() and not column.may_lack:
             raise bad_amounts("The scores", int(read_numbers(rows, "rows")[places < 0].sum()), NOWHERE, SCORE_RULE)
-        return Column(Key(places, objects(column.scores)), places.shape)
+        return Column(
+            Key(np.where(places < 0, len(column.scores), places), objects([*column.scores, None])), places.shape
+        )
 
     def _categories(self, name: str, found: Categories | None) -> Categories | None:
         dtype = self.schema[name]

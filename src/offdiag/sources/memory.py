@@ -121,8 +121,12 @@ class MemorySource(Source):
         scores = []
         for label, column in largest.scores.items():
             role = f"the scores of {label!r}"
-            scores.append(checked_scores(self.numbers(column, role, alignment), role, alignment.where))
-        return Key(np.argmax(scores, axis=0), objects(largest.scores))
+            numbers = self.numbers(column, role, alignment)
+            scores.append(numbers if largest.may_lack else checked_scores(numbers, role, alignment.where))
+        places = np.argmax(scores, axis=0)
+        if largest.may_lack:
+            places[np.isnan(scores).any(axis=0)] = len(scores)
+        return Key(places, objects([*largest.scores, None]))
 
 
 def _on_their_device(columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts | None:
@@ -162,6 +166,7 @@ class Alignment:
         elif shape != self.shape and [n for n in shape if n != 1] != [n for n in self.shape if n != 1]:
             raise InputError(_unequal(self._first, self.shape, role, shape))
         if type(values) is not np.ndarray and library_of(values) == "pandas" and hasattr(values, "axes"):
+            role = "scores" if role.startswith("scores ") else role.partition(":")[0]
             if self._indexed is None:
                 self._indexed = role, values
             elif not all(a.equals(b) for a, b in zip(values.axes, self._indexed[1].axes, strict=False)):

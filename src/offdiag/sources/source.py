@@ -34,6 +34,8 @@ class Largest:
     """A predicted label that is not stored: the class whose score column is largest, the first on a tie."""
 
     scores: Mapping[Any, Any]
+    may_lack: bool = False
+    """Whether a row without one of its scores has a missing prediction, and is not an error."""
 
 
 @dataclass(frozen=True)

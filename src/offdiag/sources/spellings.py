@@ -160,6 +160,8 @@ def _are_one_whole_number(forms: Sequence[str]) -> bool:
 
 def read_ids(column: str, texts: Sequence[str | None], spellings: Spellings | None) -> list[Any]:
     """Ids of clusters, groups or subjects: text as typed, or integers if all are. `7.0` is 7, never via a float."""
+    if spellings != "keep" and all(text is None or text.lower() in ("true", "false") for text in texts):
+        return [None if text is None else text.lower() == "true" for text in texts]
     if spellings == "merge":
         vocabulary = Vocabulary({column: [text for text in texts if text is not None]}, spellings)
         return [None if text is None else vocabulary.label(text) for text in texts]

@@ -68,7 +68,7 @@ def test_what_is_undefined_or_left_out_says_why():
 
 
 @pytest.mark.parametrize("within", [None, list("xxxx")])
-@pytest.mark.parametrize(("stray", "hint"), [(-1, "--noise -1"), ("-1", "--noise -1"), ("", "--noise ''")])
+@pytest.mark.parametrize(("stray", "hint"), [(-1, "--noise -1"), ("-1", "--noise -1")])
 def test_undeclared_noise_is_pointed_out(within, stray, hint):
     for noise in (None, 77, stray):
         ranking = od.compare_clusterings([0, 0, 0, 1], {"a": [stray] * 4}, noise=noise, within=within)

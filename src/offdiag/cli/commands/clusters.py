@@ -77,8 +77,8 @@ def clusters(
         else:
             counted = od.ContingencyTable.compute(truth, next(iter(predictions.values()), None), **settings)
     if match:
-        if flags.given()["by"] or not isinstance(counted, od.ContingencyTable):
-            raise od.InputError("--match takes one predicted clustering, without --by.")
+        if not isinstance(counted, od.ContingencyTable):
+            raise od.InputError("--match takes one predicted clustering.")
         counted = counted.match()
     also_read = [actual_members, actual_pairs, *map(Path, keyed)]
     return finish(counted, save, output, reading, also_read, baseline=baseline, **content.arguments())

@@ -109,6 +109,14 @@ class ScoredClasses(Analysis):
         return self, request
 
     def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        """An ignored class keeps its scores, and has no weight in a mean."""
+        found, ignored = self._over_all_classes(request, squared), self.counted.facts.get("ignored classes", ())
+        if not (ignored and isinstance(found, Mean)):
+            return found
+        counts = np.array([label not in ignored for label in self.classes.labels], float)
+        return replace(found, weights=counts if found.weights is None else found.weights * counts)
+
+    def _over_all_classes(self, request: Request, squared: bool) -> Outcome:
         metric = request.metric
         if metric.statistic is Curve:
             if request.average not in ("macro", "weighted"):

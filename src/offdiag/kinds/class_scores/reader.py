@@ -83,11 +83,21 @@ class ClassScoresReader(Reader):
         values = {
             role: _side_by_side(columns, scored).in_order_of(classes.labels) for role, columns in gathered.items()
         }
-        for scores in (each for each in values.values() if each.numbers.size):
+        guesses = {
+            role: guessed_scale(each.numbers)
+            for role, each in values.items()
+            if each.numbers.size and (self.compares or not scale)
+        }
+        if scale and "unknown" in guesses.values() and {"probabilities", "percentages"} & set(guesses.values()):
+            raise InputError(
+                "One model's scores are probabilities and another's are not, so no one scale= fits both. "
+                "Make them all probabilities first."
+            )
+        for role, scores in values.items():
             if scale:
                 check_scale(scale, scores.numbers)
-            else:
-                ledger.origin = ledger.origin.guessing(SCALE, guessed_scale(scores.numbers))
+            elif role in guesses:
+                ledger.origin = ledger.origin.guessing(SCALE + role.removeprefix(self.role), guesses[role])
         ledger.tally = ledger.tally.with_values(values)
         facts = {"scale": scale, "ignored classes": tuple(label for label in classes.labels if label in ledger.ignored)}
         return ledger.counted(classes, {name: fact for name, fact in facts.items() if fact})

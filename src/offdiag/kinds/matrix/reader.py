@@ -59,6 +59,7 @@ class MatrixReader(Reader):
             chooser.notes += (
                 [] if isinstance(scores, Mapping) else ["The prediction is the class with the largest score."]
             )
+            predicted = replace(predicted, may_lack=options.get("missing") == "drop")
         sides = chooser.required({"actual": actual, "predicted": predicted})
         if chooser.has_table:
             if options.get("labels") is None:

@@ -1,6 +1,6 @@
 """A chosen threshold beside the obvious alternatives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.search import Search, at_each
 from offdiag.metrics.formulas.costs import cost, cost_at_prevalence
 from offdiag.metrics.request import Request
-from offdiag.metrics.statistics import Binary
+from offdiag.metrics.statistics import Answers, Binary
 
 
 def cost_request(fp: float | None, fn: float | None, prevalence: float | None) -> Request:
@@ -31,10 +31,17 @@ def constraints_in(require: str | Iterable[str]) -> list[Requirement]:
 @dataclass(frozen=True, eq=False)
 class Chosen:
     search: Search
+    requirements: Sequence[Requirement]
+    """All that were given. One on coverage is the same at every threshold, so it is checked and not searched by."""
 
     @classmethod
     def of(cls, sweep: Sweep, goal: Request, requirements: list[Requirement], confidence: Confidence) -> "Chosen":
-        chosen = cls(Search(sweep, goal, requirements, confidence))
+        chosen = cls(
+            Search(
+                sweep, goal, [each for each in requirements if each.request.metric.statistic is not Answers], confidence
+            ),
+            requirements,
+        )
         _ = chosen.search.step  # so that an impossible requirement is refused here
         return chosen
 

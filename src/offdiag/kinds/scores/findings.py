@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from offdiag.errors import plural
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.requirements import Check
+from offdiag.intervals.requirements import Check, refuse_hidden_abstentions
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.printed import matrix_blocks
 from offdiag.kinds.scores import curves, figures
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.choice import Chosen
-from offdiag.kinds.scores.search import NoThresholdError, Search
+from offdiag.kinds.scores.search import NoThresholdError
 from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions
 from offdiag.render.document import Block, Caution, Maker, PageBlock, Section, Table, findings
@@ -40,12 +40,13 @@ class SweepFindings(Findings[Sweep]):
     heading = "Thresholds"
 
     def __init__(
-        self, analysis: Sweep, options: ReportOptions, goal: Request | None = None, of: Search | None = None
+        self, analysis: Sweep, options: ReportOptions, goal: Request | None = None, of: Chosen | None = None
     ) -> None:
-        """`of` is a search that has been made, whose requirements and goal then hold."""
+        """`of` is a choice that has been made, whose requirements and goal then hold."""
         super().__init__(analysis, options)
-        self.goal, asked = of.goal if of else goal, self.asked or ()
+        self.goal, asked = of.search.goal if of else goal, self.asked or ()
         self.requirements += of.requirements if of else ()
+        refuse_hidden_abstentions(analysis, self.requirements)
         self.limits = [each for each in self.requirements if each.request.metric.is_of_classes]
         self.asked = [request for request in asked if not request.metric.is_of_classes] or None
         self.choice, self.why_none = None, ""

@@ -64,7 +64,7 @@ class Choice(Shown):
         """The sweep's report, about this choice."""
         made = self._chosen.search
         return SweepFindings(
-            made.sweep, {"metrics": metrics, "level": level, "seed": made.confidence.seed}, of=made
+            made.sweep, {"metrics": metrics, "level": level, "seed": made.confidence.seed}, of=self._chosen
         ).report()
 
     def __repr__(self) -> str:

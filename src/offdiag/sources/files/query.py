@@ -98,7 +98,13 @@ class Query:
         if not doubtful:
             return columns
         self._learn_notation([name for name in numbers if name != self._weights])
-        for name in doubtful:
+        self._refuse_unreadable(doubtful)
+        return read()
+
+    def _refuse_unreadable(self, names: Sequence[str]) -> None:
+        """A score may be missing, but it may not be some other word."""
+        database = self._table.staging.database
+        for name in names:
             text = f"trim({_text(self._column(name))}, {_PADDING})"
             unreadable = (
                 f"{self._parsed(name)} IS NULL AND NOT list_contains({database.bind(list(self._na.words))}, {text}) "
@@ -107,7 +113,6 @@ class Query:
             ((count,),) = self._table.run(f"SELECT count(*) FROM {{table}} WHERE {unreadable}")
             if count:
                 self._refuse_numbers(name, count, unreadable, SCORE_RULE)
-        return read()
 
     def column_type(self, name: str) -> ColumnType:
         return self._table.column_type(self._place(name))
@@ -202,8 +207,12 @@ class Query:
 
     def _refuse_faults(self) -> None:
         checks: list[tuple[str, Callable[[str], str], tuple[str, str]]]
-        checks = [(name, "NOT isnan({})".format, SCORE_RULE) for name in self._scores]
+        may_lack = any(isinstance(key, Largest) and key.may_lack for key in self._keys.values())
+        self._refuse_unreadable(self._scores if may_lack else [])
+        checks = [(name, "NOT isnan({})".format, SCORE_RULE) for name in self._scores if not may_lack]
         checks += [(self._weights, _is_weight, WEIGHT_RULE)] if self._weights else []
+        if not checks:
+            return
         conditions = [f"NOT coalesce({holds(self._number(name))}, false)" for name, holds, _ in checks]
         counted = ", ".join(f"count(*) FILTER ({condition})" for condition in conditions)
         (counts,) = self._table.run(f"SELECT {counted} FROM {{table}} WHERE {self._table.is_filled}")

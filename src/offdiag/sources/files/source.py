@@ -134,7 +134,9 @@ class FileSource(Source):
         """What each of a key's raw texts means."""
         if isinstance(key, Largest):
             candidates = list(key.scores)
-            return [vocabulary.label(candidates[int(place)]) for place in raw.tally.keys[role].levels]
+            return [
+                vocabulary.label(candidates[int(place)]) if place else None for place in raw.tally.keys[role].levels
+            ]
         if isinstance(key, Verbatim):
             return raw.texts[role]
         if role in raw.classes:
