@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+SEED ?= 0
 BIN = $(VENV)/bin
 
 .PHONY: demo test pages engines lint bench coverage docs
@@ -26,7 +27,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks
 
 coverage: $(VENV)/.has-offdiag
-	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.coverage
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.coverage $(SEED)
 
 docs: $(VENV)/.has-offdiag
 	$(BIN)/python docs/make_reference.py

@@ -151,6 +151,16 @@ def groups():
     return Race(lambda: str(od.ConfusionMatrix.compute(a, p, by=by).report()), limit=1)
 
 
+@case("macro F1 with intervals, 10k rows, 100 classes, 500 groups")
+def many_groups():
+    (a, p), by = labels(10_000, 100), np.random.default_rng(1).integers(500, size=10_000)
+
+    def report(**options):
+        return str(od.ConfusionMatrix.compute(a, p, **options).report(metrics="macro_f1"))
+
+    return Race(partial(report, by=by), {"the report without groups": (report, 0.05)})
+
+
 def _process(*command):
     return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 

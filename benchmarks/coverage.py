@@ -1,215 +1,134 @@
-"""`python -m benchmarks.coverage [SUITE...] [TRIALS]`: how often 95% intervals hold the truth.
+"""`python -m benchmarks.coverage SEED`: how often 95% intervals hold the truth, on populations drawn from that seed.
 
-The suites are classes, others, clusterings and scores.
-Samples are drawn from known populations. A sample on which a metric is undefined is not counted for it.
-For clusterings there are two targets: the population's score, and the mean score of samples of this size.
+A setting is one population, one way of sampling it, and one metric. A sample without an interval is not counted
+for its coverage; a setting counts as withheld if most of its samples have none.
 """
 
-import sys
+import argparse
+from dataclasses import dataclass
 from functools import partial
 from multiprocessing import Pool
 
 import numpy as np
+from scipy.stats import binom
 
 import offdiag as od
+from benchmarks.populations import between, population
 
-BINARY = "accuracy", "recall", "precision", "f1", "balanced_accuracy", "mcc", "kappa"
-MULTICLASS = "accuracy", "macro_precision", "macro_f1", "balanced_accuracy", "mcc", "kappa"
-CLUSTERING = "adjusted_rand", "pair_precision", "pair_recall", "adjusted_mutual_info", "nmi", "bcubed_f1"
-CLUSTERING += "purity", "best_match_accuracy"
+FLOOR = 0.91
 
 
-def population(prevalence, recall):
-    """Cell probabilities, with each class's errors spread unevenly over a few others."""
-    prevalence = np.divide(prevalence, np.sum(prevalence))
-    size = len(prevalence)
-    recall = np.broadcast_to(recall, size)
-    errors = np.random.default_rng(0).dirichlet(np.full(size, min(1, 5 / size)), size) + 1e-9
-    np.fill_diagonal(errors, 0)
-    errors /= errors.sum(axis=1, keepdims=True)
-    return prevalence[:, None] * (np.diag(recall) + (1 - recall)[:, None] * errors)
+@dataclass
+class Setting:
+    name: str
+    kind: str
+    design: str
+    trials: int
+    given: int
+    covered: int
+    width: float
+    """The median width, over that of an interval with the true standard error."""
+
+    @property
+    def is_withheld(self):
+        return self.given < self.trials / 2
+
+    @property
+    def coverage(self):
+        return self.covered / max(self.given, 1)
+
+    @property
+    def is_clearly_low(self):
+        """Whether so few would be covered less than once in a hundred times, if the coverage were the floor."""
+        return binom.cdf(self.covered, self.given, FLOOR) < 0.01
 
 
-CLASSES = {
-    "balanced": (population([1, 1], [0.8, 0.85]), (50, 1000)),
-    "rare class (5%)": (population([95, 5], [0.95, 0.7]), (50, 1000)),
-    "near-perfect (98%)": (population([1, 1], 0.98), (50, 1000)),
-    "3 classes, balanced": (population([1, 1, 1], 0.8), (50, 1000)),
-    "3 classes, one rare (5%)": (population([80, 15, 5], [0.95, 0.7, 0.6]), (50, 1000)),
-    "3 classes, near-perfect": (population([1, 1, 1], 0.98), (50, 1000)),
-    "10 classes": (population([1] * 10, 0.8), (50, 1000)),
-    "100 classes": (population([1] * 100, np.linspace(0.5, 0.95, 100)), (500, 5000)),
-}
-CLUSTERS = {
-    "5 clusters": (population([1] * 5, 0.8), (100, 1000)),
-    "5 clusters, near-perfect": (population([1] * 5, 0.98), (100, 1000)),
-    "5 clusters, unrelated": (np.full((5, 5), 1 / 25), (100, 1000)),
-    "20 uneven clusters": (population(1 / np.arange(1, 21), 0.8), (1000,)),
-    "300 clusters": (population([1] * 300, 0.85), (1000,)),
-    "300 clusters, unrelated": (np.full((300, 300), 1 / 300**2), (1000,)),
-}
+def measure(seed, trials, number):
+    drawn, random = population(seed, number), np.random.default_rng([seed, number, 1])
+    found = np.full((len(drawn.metrics), trials, 3), np.nan)
+    for trial in range(trials):
+        try:
+            found[:, trial] = [(each.value, each.low, each.high) for each in drawn.estimates(random)]
+        except od.InputError:  # such as scores of one class, which count as withheld
+            continue
+    settings = []
+    for metric, truth, (values, lows, highs) in zip(drawn.metrics, drawn.truths(), found.swapaxes(1, 2), strict=True):
+        given = ~np.isnan(lows)
+        covered = int(((lows <= truth + 1e-9) & (truth - 1e-9 <= highs)).sum())
+        ideal = 2 * 1.96 * np.nanstd(values) if given.any() else 0
+        width = float(np.median((highs - lows)[given]) / ideal) if ideal else np.nan
+        name = f"{drawn.kind}, {drawn.classes} classes, {drawn.rows:,} rows, {drawn.design} ({drawn.about}): `{metric}`"
+        settings.append(
+            Setting(f"{number}. {name}", drawn.kind, drawn.design, trials, int(given.sum()), covered, width)
+        )
+    return settings
 
 
-def covered(estimate, truth):
-    return np.nan if np.isnan(estimate.low) else estimate.low - 1e-9 <= truth <= estimate.high + 1e-9
+def false_verdicts(seed, trials, number):
+    """How often equal groups, classes or models are said to differ by more than chance."""
+    random = np.random.default_rng([seed, number, 2])
+    about = ("groups", "classes", "models")[number % 3]
+    parts, error = round(between(random, 2, 100)), between(random, 0.01, 0.45)
+    rows = round(between(random, max(30, 5 * parts), 10_000))
+    shares = random.dirichlet(np.full(parts, between(random, 0.5, 10)))
+    metric = "recall" if about == "classes" else str(random.choice(["accuracy", "accuracy", "f1", "mcc", "macro_f1"]))
+    subjects, said = round(between(random, 5, 400)) if random.random() < 0.3 else 0, 0
+    for _ in range(trials):
+        part, actual = random.choice(parts, rows, p=shares), random.integers(2, size=rows)
+        subject = random.integers(max(subjects, 1), size=rows)
+        options = {"cluster": subject} if subjects else {}
+
+        def wrong(subject=subject):
+            return random.random(rows) < error * (random.uniform(0, 2, subjects)[subject] if subjects else 1)
+
+        if about == "groups":
+            matrix = od.ConfusionMatrix.compute(actual, actual ^ wrong(), by=part, **options)
+            said += matrix.groups.gap(metric).low > 0
+        elif about == "classes":
+            matrix = od.ConfusionMatrix.compute(part, (part + wrong()) % parts, **options)
+            said += matrix.weakest().stands_out
+        else:
+            models = {name: actual ^ wrong() for name in "abc"[: 2 + number % 2]}
+            said += "better" in od.compare(actual, models, **options).verdict(metric)
+    return about, said / trials
 
 
-def percent(share):
-    return f"{100 * share:.1f}"
-
-
-def draw(cells, n, random):
-    return random.multinomial(n, cells.ravel()).reshape(cells.shape)
-
-
-def class_row(name, n, trials):
-    cells, random = CLASSES[name][0], np.random.default_rng(n)
-    names = BINARY if len(cells) == 2 else MULTICLASS
-    truths = [od.ConfusionMatrix.from_counts(cells).score(metric) for metric in names]
-    # Small tables repeat, which makes more trials cheap where coverage is most jagged.
-    samples = [draw(cells, n, random) for _ in range(trials * (10 if n * len(cells) <= 100 else 1))]
-    hits = {}
-    for counts in samples:
-        if counts.tobytes() not in hits:
-            matrix = od.ConfusionMatrix.from_counts(counts)
-            hits[counts.tobytes()] = [
-                covered(matrix.interval(m), truth) for m, truth in zip(names, truths, strict=True)
-            ]
+def summary(title, settings):
+    kept = [each for each in settings if not each.is_withheld]
+    coverages, low = [each.coverage for each in kept], sum(each.is_clearly_low for each in settings)
     return (
-        name,
-        n,
-        dict(zip(names, map(percent, np.nanmean([hits[s.tobytes()] for s in samples], axis=0)), strict=True)),
+        f"| {title} | {len(settings)} | {np.median(coverages):.1%} | {min(coverages):.1%} | {low} "
+        f"| {np.nanmedian([each.width for each in kept]):.2f}x | {1 - len(kept) / len(settings):.1%} |"
     )
 
 
-def table_of(counts):
-    rows, columns = np.nonzero(counts)
-    return od.ContingencyTable.compute(rows, columns, counts=counts[rows, columns])
-
-
-def cluster_row(name, n, trials):
-    cells, random = CLUSTERS[name][0], np.random.default_rng(n)
-    whole = table_of((cells * 1e14).round().astype(np.int64))
-    truths = [whole.score(metric) for metric in CLUSTERING]
-    samples = (table_of(draw(cells, n, random)) for _ in range(trials))
-    estimates = zip(*([sample.interval(metric) for metric in CLUSTERING] for sample in samples), strict=True)
-    shares = {}
-    for metric, truth, found in zip(CLUSTERING, truths, estimates, strict=True):
-        typical = np.mean([estimate.value for estimate in found])
-        shares[metric] = " / ".join(
-            f"{100 * np.mean([covered(e, target) for e in found]):.0f}" for target in (truth, typical)
-        )
-    return name, n, shares
-
-
-def predictions(actual, accuracy, luck):
-    return np.where(luck < accuracy, actual, 1 - actual)
-
-
-def weighted(n, random):
-    actual = random.integers(2, size=n)
-    predicted = predictions(actual, 0.8, random.random(n))
-    return od.ConfusionMatrix.compute(actual, predicted, weights=random.exponential(size=n)).interval
-
-
-def by_subject(n, random):
-    """Subjects of 20 rows, whose own accuracies average 0.8."""
-    actual, subject = random.integers(2, size=n), np.arange(n) // 20
-    predicted = predictions(actual, random.beta(4, 1, n)[subject], random.random(n))
-    return od.ConfusionMatrix.compute(actual, predicted, cluster=subject).interval
-
-
-def paired(n, random):
-    """Accuracies of 0.8 and 0.85, with the same luck on half of the rows."""
-    actual, luck = random.integers(2, size=n), random.random(n)
-    other = np.where(random.random(n) < 0.5, luck, random.random(n))
-    return od.compare(actual, {"a": predictions(actual, 0.8, luck), "b": predictions(actual, 0.85, other)}).difference
-
-
-def two_groups(n, random):
-    actual, group = random.integers(2, size=n), random.integers(2, size=n)
-    predicted = predictions(actual, 0.8 + 0.05 * group, random.random(n))
-    return od.ConfusionMatrix.compute(actual, predicted, by=group).groups.gap
-
-
-LEVEL, STEP = {"accuracy": 0.8, "f1": 0.8, "mcc": 0.6}, {"accuracy": 0.05, "f1": 0.05, "mcc": 0.1}
-OTHERS = {
-    "weighted rows": ((weighted, LEVEL), (50, 1000)),
-    "subjects of 20 rows": ((by_subject, LEVEL), (200, 1000)),
-    "paired difference": ((paired, STEP), (50, 1000)),
-    "gap of two groups": ((two_groups, STEP), (50, 1000)),
-}
-
-
-def other_row(name, n, trials):
-    (make, truths), random = OTHERS[name][0], np.random.default_rng(n)
-    samples = (make(n, random) for _ in range(trials))
-    hits = [[covered(interval(metric), truth) for metric, truth in truths.items()] for interval in samples]
-    return name, n, dict(zip(truths, map(percent, np.nanmean(hits, axis=0)), strict=True))
-
-
-def one_score(prevalence, distance, n, random):
-    """Normal scores, whose means lie `distance` apart."""
-    actual = random.random(n) < prevalence
-    return od.ThresholdSweep.compute(actual, random.normal(distance * actual))
-
-
-def class_scores(shares, distance, n, random):
-    actual = random.choice(len(shares), n, p=shares)
-    return od.ClassScores.compute(actual, random.normal(distance * np.eye(len(shares))[actual]))
-
-
-def label_sets(shares, recall, n, random):
-    """An item's labels share its luck, so its errors come together."""
-    actual = random.random((n, len(shares))) < shares
-    slips = (1 - recall) * random.uniform(0, 2, (n, 1))
-    wrong = random.random(actual.shape) < np.where(actual, slips, slips * shares)
-    return od.MultilabelConfusion.compute(actual, actual != wrong)
-
-
-CURVE, RANKS, SETS = ("roc_auc", "average_precision"), ("hand_till_auc", "macro_roc_auc"), ("micro_f1", "macro_f1")
-SCORES = {
-    "AUC 0.76, balanced": ((partial(one_score, 0.5, 1), CURVE), (50, 1000)),
-    "AUC 0.96, balanced": ((partial(one_score, 0.5, 2.5), CURVE), (50, 1000)),
-    "AUC 0.92, 5% positive": ((partial(one_score, 0.05, 2), CURVE), (200, 1000)),
-    "3 classes, one rare (5%)": ((partial(class_scores, [0.8, 0.15, 0.05], 1.5), RANKS), (100, 1000)),
-    "5 classes, near-perfect": ((partial(class_scores, [0.2] * 5, 3), RANKS), (50, 1000)),
-    "5 labels": ((partial(label_sets, np.full(5, 0.3), 0.8), SETS), (50, 1000)),
-    "30 uneven labels": ((partial(label_sets, 0.4 / np.arange(1, 31), 0.8), SETS), (200, 1000)),
-}
-
-
-def score_row(name, n, trials):
-    """The truth is taken from one sample that is large enough for its own error not to show."""
-    (make, names), random = SCORES[name][0], np.random.default_rng(n)
-    truths = list(map(make(400_000, random).score, names))
-    samples = (make(n, random) for _ in range(trials))
-    hits = [[covered(s.interval(metric), truth) for metric, truth in zip(names, truths, strict=True)] for s in samples]
-    return name, n, dict(zip(names, map(percent, np.nanmean(hits, axis=0)), strict=True))
-
-
-SUITES = {
-    "classes": (class_row, CLASSES),
-    "others": (other_row, OTHERS),
-    "clusterings": (cluster_row, CLUSTERS),
-    "scores": (score_row, SCORES),
-}
-
-
-def main(arguments):
-    trials = next((int(argument) for argument in arguments if argument.isdigit()), 2000)
-    for suite in [argument for argument in arguments if argument in SUITES] or SUITES:
-        row, populations = SUITES[suite]
-        with Pool() as pool:
-            jobs = [(name, n, trials) for name, (_, sizes) in populations.items() for n in sizes]
-            rows = pool.starmap(row, jobs, chunksize=1)
-        names = None
-        for name, n, shares in rows:
-            if names != list(shares):
-                names = list(shares)
-                print(f"\n| Population | n | {' | '.join(names)} |\n|---|--:|{'--:|' * len(names)}")
-            print(f"| {name} | {n:,} | {' | '.join(shares.values())} |")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--populations", type=int, default=300)
+    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--verdicts", type=int, default=30, help="how many populations of equal parts")
+    parser.add_argument("--worst", type=int, default=8)
+    given = parser.parse_args()
+    with Pool() as pool:
+        each = pool.imap(partial(measure, given.seed, given.trials), range(given.populations))
+        settings = [setting for found in each for setting in found]
+        verdicts = pool.map(partial(false_verdicts, given.seed, given.trials), range(given.verdicts), 1)
+    print("| Settings | Number | Median coverage | Lowest | Clearly under 91% | Median width | Withheld |")
+    print("|---|--:|--:|--:|--:|--:|--:|", summary("all", settings), sep="\n")
+    for trait in ("kind", "design"):
+        for value in sorted({getattr(each, trait) for each in settings}):
+            print(summary(value, [each for each in settings if getattr(each, trait) == value]))
+    print("\n| The worst settings | Coverage | Samples with an interval |\n|---|--:|--:|")
+    for each in sorted((s for s in settings if s.is_clearly_low or not s.is_withheld), key=lambda s: s.coverage)[
+        : given.worst
+    ]:
+        print(f"| {each.name} | {each.coverage:.1%} | {each.given / each.trials:.0%} |")
+    print("\n| False verdicts on equal | Mean | Highest |\n|---|--:|--:|")
+    for about in dict(verdicts):
+        rates = [rate for name, rate in verdicts if name == about]
+        print(f"| {about} | {np.mean(rates):.1%} | {max(rates):.1%} |")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -60,7 +60,7 @@ def api_page():
 
 def command_page():
     parts = ["# Command reference", f"{NOTE} {app.help_epilogue}"]
-    for name in (*(command.__name__ for command in commands.ALL), "completion"):
+    for name in (*(command.__name__.replace("_", "-") for command in commands.ALL), "completion"):
         console = Console(file=io.StringIO(), width=110, color_system=None, legacy_windows=False)
         app.help_print([name], console=console)
         shown = console.file.getvalue().replace(app.help_epilogue, "").strip()

@@ -4,7 +4,9 @@ from .accumulator import Accumulator
 from .comparing import compare, compare_clusterings
 from .errors import InputError
 from .intervals.estimate import Estimate
-from .intervals.gaps import Gap
+from .intervals.gaps import Gap, Summary
+from .intervals.picked import Weakest
+from .intervals.planning import sample_size
 from .intervals.requirements import Check
 from .kinds.class_scores.result import ClassScores, ClassScoresComparison
 from .kinds.clusterings.explanation import Culprit, Share
@@ -80,7 +82,9 @@ __all__ = [
     "SetAside",
     "Share",
     "Substitution",
+    "Summary",
     "ThresholdSweep",
+    "Weakest",
     "catalogue",
     "compare",
     "compare_clusterings",
@@ -88,5 +92,6 @@ __all__ = [
     "load",
     "merge",
     "metric",
+    "sample_size",
     "scorer",
 ]

@@ -10,6 +10,7 @@ from offdiag.kinds.matrix.result import ConfusionMatrix
 from offdiag.kinds.registered import KINDS
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
+from offdiag.labels.strata import read_stratum_sizes
 from offdiag.options import BatchColumns, BatchRules, IntoColumns
 from offdiag.results.result import Result
 from offdiag.results.running import Running
@@ -148,6 +149,8 @@ class Accumulator(Generic[_Result]):
 
 def _copied(name: str, value: Any) -> Any:
     """An option as plain values that the caller cannot change, and that compare equal when they mean the same."""
+    if name == "stratum_sizes" and value is not None:
+        return dict(read_stratum_sizes(value)[0])
     value = value.tolist() if hasattr(value, "tolist") else value
     if value is None or (name == "labels" and isinstance(value, str | set | frozenset)):  # compute refuses those
         return value

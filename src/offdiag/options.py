@@ -1,7 +1,7 @@
 """The options of `compute` and `report`, each declared once: for type checkers, the reference and the command."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, TypeVar, get_args
 
@@ -12,7 +12,7 @@ from offdiag.sources.opening import IntoData
 from offdiag.sources.spellings import Spellings
 
 Missing: TypeAlias = Literal["error", "drop"]
-Method: TypeAlias = Literal["wilson", "exact", "resample"]
+Method: TypeAlias = Literal["wilson", "exact", "wald", "delong", "resample"]
 ScoreScale: TypeAlias = Literal["probability", "logit", "raw"]
 IntoLabels: TypeAlias = object
 """One label, or an iterable of them."""
@@ -26,7 +26,7 @@ class Option:
     """What an option means, and how the command takes it."""
 
     help: str
-    typed_as: Literal["column", "columns", "label", "labels", "choice", "text"] | None = None
+    typed_as: Literal["column", "columns", "label", "labels", "choice", "text", "file"] | None = None
     """What follows its flag; None if the command has a way of its own."""
     flag: str | None = None
     """The flag's name, if that is not the option's."""
@@ -62,6 +62,15 @@ class ItemOptions(TypedDict, total=False):
     cluster: Annotated[
         IntoColumn, Option("Each item's subject, where rows are correlated: intervals then go by subject.", "column")
     ]
+    strata: Annotated[
+        IntoColumn,
+        Option(
+            "Each item's stratum, if each was sampled at a rate of its own.",
+            "column",
+            None,
+            'It may also be "actual" or "predicted".',
+        ),
+    ]
     id: Annotated[IntoColumn, Option("The items' own ids, by which several files are joined side by side.")]
 
 
@@ -73,6 +82,15 @@ class Rules(TypedDict, total=False):
     ]
     ignore: Annotated[
         IntoLabels, Option("Set aside the rows with this actual label. To predict it is a miss.", "labels")
+    ]
+    stratum_sizes: Annotated[
+        IntoData | Sequence[float],
+        Option(
+            "How many items each stratum has in all: a file of strata and sizes.",
+            "file",
+            None,
+            "It may also be a dict or a frame.",
+        ),
     ]
     spellings: Annotated[
         Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
@@ -208,7 +226,10 @@ class CompareOptions(
 class IntervalOptions(TypedDict, total=False):
     method: Annotated[
         Method | None,
-        Option("The interval of a share of independent items; wilson if not set. The rest are resampled.", "choice"),
+        Option(
+            "A published interval in place of the default: wilson or exact for shares, delong for AUCs, or wald.",
+            "choice",
+        ),
     ]
     seed: Annotated[int, Option("Where resampling starts; 0 if not set. One seed always gives one interval.")]
 

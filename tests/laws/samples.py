@@ -30,6 +30,7 @@ def make_table():
         "entity": entity,
         "tags": listed(tags),
         "site": random.integers(3, size=ROWS),
+        "region": np.arange(ROWS) % 2,
         "patient": random.integers(15, size=ROWS),
         "w": random.integers(1, 9, size=ROWS) / 4,
         "times": random.integers(1, 4, size=ROWS),
@@ -98,7 +99,9 @@ class Kind:
     def arguments(self, column, options):
         """The two sides and the options, with each column as `column` gives it by its name."""
         each = {model: self.of_model(model, column) for model in ("old", "new")}
-        given = {name: column(value) if name in COLUMN_OPTIONS else value for name, value in options.items()}
+        given = {
+            name: column(value) if name in (*COLUMN_OPTIONS, "strata") else value for name, value in options.items()
+        }
         return (column(self.sample.truth), each if self.compares else each["new"]), given
 
     def compute(self, *sides, **options):
@@ -130,12 +133,16 @@ class Kind:
         assert found == expected
         assert (found.n, found.set_aside) == (pytest.approx(expected.n), expected.set_aside)
         for mine, theirs in zip(self.estimates(found), self.estimates(expected), strict=True):
-            assert math.isfinite(theirs.low)
-            assert (mine.value, mine.low, mine.high) == pytest.approx((theirs.value, theirs.low, theirs.high))
+            assert math.isfinite(theirs.low) or "too biased" in theirs.reason
+            assert (mine.value, mine.low, mine.high) == pytest.approx(
+                (theirs.value, theirs.low, theirs.high), nan_ok=True
+            )
 
 
 EVERY_KIND = [Kind(each) for each in KINDS.values() if each._kind.is_computed]
 DESIGNS = [{}, {"weights": "w"}, {"counts": "times"}, {"by": "site"}, {"cluster": "patient"}, COLUMN_OPTIONS]
+STRATA = {"strata": "region", "stratum_sizes": {0: 10_000, 1: 40_000}}
+DESIGNS += [STRATA, STRATA | {"by": "site", "cluster": "patient"}, {"strata": "region", "weights": "w"}]
 
 every_kind = pytest.mark.parametrize("kind", EVERY_KIND, ids=lambda kind: kind.type.__name__)
 every_design = pytest.mark.parametrize("design", DESIGNS, ids=lambda design: "+".join(design) or "plain")

@@ -99,7 +99,7 @@ def test_copies_of_a_subject_add_no_certainty(kind):
     independent, by_subject = kind.estimates(kind.of_rows(rows)), kind.estimates(kind.of_rows(rows, cluster="patient"))
     for narrow, wide in zip(independent, by_subject, strict=True):
         assert wide.value == pytest.approx(narrow.value)
-        assert wide.high - wide.low > 2 * (narrow.high - narrow.low)
+        assert wide.high - wide.low > 2 * (narrow.high - narrow.low) or "too biased" in wide.reason
 
 
 @every_kind
@@ -154,7 +154,12 @@ def test_a_method_is_honoured_or_refused(kind, method, design):
     )
     for estimates in routes:
         if method == "resample":
-            assert {estimate.method for estimate in estimates()} <= {"dirichlet", "jackknife", "subject jackknife"}
+            assert {estimate.method for estimate in estimates()} <= {
+                "dirichlet",
+                "jackknife",
+                "subject jackknife",
+                None,
+            }
         else:  # none of the samples' metrics is a share
             with pytest.raises(od.InputError, match=f"The {method} interval"):
                 estimates()

@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from laws.samples import COLUMN_OPTIONS, ROWS, TABLE, every_design, every_kind
+from laws.samples import COLUMN_OPTIONS, ROWS, STRATA, TABLE, every_design, every_kind
 from sources.files.samples import as_csv, as_lines, as_parquet, as_workbook
 
 import offdiag as od
@@ -34,7 +34,7 @@ FRAMES = {
 }
 THIRDS = range(20), range(20, 21), range(21, ROWS)
 
-bare_and_full = pytest.mark.parametrize("design", [{}, COLUMN_OPTIONS], ids=["plain", "all"])
+bare_and_full = pytest.mark.parametrize("design", [{}, COLUMN_OPTIONS, STRATA], ids=["plain", "all", "strata"])
 
 
 @every_kind
@@ -78,17 +78,18 @@ def test_rows_in_another_order(kind, design):
 @every_kind
 @every_design
 def test_batches(kind, design):
-    first, second = od.Accumulator(kind.type), od.Accumulator(kind.type)
+    fixed = {name: value for name, value in design.items() if name == "stratum_sizes"}
+    first, second = od.Accumulator(kind.type, **fixed), od.Accumulator(kind.type, **fixed)
     for rows, running in zip(THIRDS, (first, first, second), strict=True):
         sides, columns = kind.arguments(lambda name, rows=rows: [TABLE[name][row] for row in rows], design)
-        running.update(*sides, **columns)
+        running.update(*sides, **{name: column for name, column in columns.items() if name not in fixed})
     kind.assert_alike((first + second).compute(), kind.of_columns(**design))
 
 
 @every_kind
 @every_design
 def test_parts_and_saved_shards_add_up(kind, design, tmp_path):
-    parts = [kind.of_rows(rows, **design) for rows in THIRDS]
+    parts = [kind.of_rows(rows, **design) for rows in (range(20), range(20, 22), range(22, ROWS))]
     for place, part in enumerate(parts):
         part.save(tmp_path / f"{place}.json")
     for total in (lambda: sum(parts), lambda: od.merge(sorted(tmp_path.iterdir()))):
@@ -100,7 +101,7 @@ def test_parts_and_saved_shards_add_up(kind, design, tmp_path):
 
 
 def shortened(text):
-    return re.sub(r"\d\.\d+(e-\d+)?", lambda number: f"{float(number[0]):.9f}", text)
+    return re.sub(r"\d[\d.]*(e-\d+)?", lambda number: f"{float(number[0]):.7f}", text)
 
 
 @every_kind
@@ -114,10 +115,13 @@ def test_the_command(kind, design, saved, ran, tmp_path):
     line = ["--actual", kind.sample.truth, flag, ",".join(each) if kind.compares else each[1]]
     line += ["--multilabel"] if kind.predicts == "classes" else []
     for name, column in design.items():
-        line += ["--" + name.removesuffix("s"), column]
+        if name == "stratum_sizes":
+            line += ["--stratum-sizes", saved(as_csv([("region", "size"), *column.items()]), "sizes.csv")]
+        else:
+            line += ["--" + name.removesuffix("s"), column]
     command, counts = kind.type._kind.command, tmp_path / "counts.json"
     first = ran(command, saved(FILES["data.csv"]), *line, "--save", counts, "--format", "csv")
     assert first[0] == 0
     assert shortened(ran(command, counts, "--format", "csv")[1]) == shortened(first[1])
     for mine, theirs in zip(kind.estimates(od.load(counts)), kind.estimates(kind.of_columns(**design)), strict=True):
-        assert (mine.value, mine.low, mine.high) == pytest.approx((theirs.value, theirs.low, theirs.high))
+        assert (mine.value, mine.low, mine.high) == pytest.approx((theirs.value, theirs.low, theirs.high), nan_ok=True)

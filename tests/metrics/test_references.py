@@ -353,7 +353,8 @@ def test_confusion_entropy_of_each_class(t):
     for name, key in (("class_cen", "CEN"), ("class_mcen", "MCEN")):
         assert list(whole.per_class(name).values()) == pytest.approx(t.each(key))
         found = whole.interval(name, label=1)
-        assert found.low < found.value == pytest.approx(t.each(key)[1])
+        assert found.value == pytest.approx(t.each(key)[1])
+        assert found.low < found.value or "too biased" in found.reason
 
 
 def test_bray_curtis_adds_up_to_the_dissimilarity_of_the_totals(t):

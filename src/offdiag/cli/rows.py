@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
 from cyclopts import Parameter
@@ -84,6 +85,8 @@ def _flag(declared: Option, in_python: Any) -> object:
             return Annotated[str | None, option(COLUMNS, declared.help, metavar="COLUMN")]
         case "columns":
             return Annotated[list[str] | None, option(COLUMNS, declared.help, metavar="COLUMNS")]
+        case "file":
+            return Annotated[Path | None, option(READING, declared.help, metavar="FILE")]
         case "label":
             return Annotated[str | None, option(LABELS, declared.help, metavar="LABEL")]
         case "labels":

@@ -1,6 +1,6 @@
 """Scores in fewer than 64 bits. A threshold is rounded as they were, so a float32 score of 0.7 reaches 0.7."""
 
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -11,6 +11,7 @@ PRECISIONS = ("float64", "float32", "float16", "bfloat16")
 _BITS_OF_BFLOAT = 8
 
 
+@cache
 def precision_of(dtype: object) -> str:
     """The precision of a NumPy, PyTorch or JAX dtype. Integers and bools are exact as float64."""
     name = str(dtype).removeprefix("torch.")

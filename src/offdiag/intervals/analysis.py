@@ -1,7 +1,7 @@
 """What is derived from some counts. A kind says how a formula is given its statistic, and the rest follows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -10,16 +10,20 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.tally import Tally
+from offdiag.intervals.blocks import Blocks, affordable_blocks
 from offdiag.intervals.coverage import UNKNOWN_ANSWERS, answers_of
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.estimator import Sample, estimate, labelled
-from offdiag.intervals.jackknife import jackknife_ends
+from offdiag.intervals.spread import Reach, changes_of, interval, spread_of_blocks
 from offdiag.intervals.tables import Tables
 from offdiag.labels.counted import Counted
+from offdiag.labels.ordering import in_order
 from offdiag.metrics.evaluation import final_values
+from offdiag.metrics.metric import Range
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
+from offdiag.sources.source import is_side
 
 Route: TypeAlias = tuple[Sample, Request]
 
@@ -27,7 +31,7 @@ Route: TypeAlias = tuple[Sample, Request]
 class Analysis(Sample):
     """With `result` alone, a kind has averages, intervals, subjects, groups, gates and paired comparisons.
 
-    It overrides `by_items` or `by_subjects` where it has a method that is quicker or better than the jackknife.
+    It overrides `ends` where it has a method that is quicker or better than the jackknife.
     """
 
     def __init__(self, counted: Counted) -> None:
@@ -52,7 +56,7 @@ class Analysis(Sample):
     @cached_property
     def design(self) -> Design:
         cells = self.counted.cells
-        return Design.of(cells) if isinstance(cells, Tally) else Design(cells.is_weighted)
+        return Design.of(cells, self.counted.facts) if isinstance(cells, Tally) else Design(cells.is_weighted)
 
     def route(self, request: Request) -> Route:
         """The sample that a request is estimated on, if that is not this one, and what it is asked."""
@@ -67,7 +71,7 @@ class Analysis(Sample):
     @cached_property
     def answers(self) -> Tables:
         """Which items the model answered, including those that were set aside because it did not."""
-        return answers_of(self.tally, self.classes, self.counted.set_aside)
+        return answers_of(self.tally, self.classes, self.counted.set_aside, self.counted.facts)
 
     def score(self, request: Request) -> float:
         sample, request = self._routed(request)
@@ -83,22 +87,29 @@ class Analysis(Sample):
     def called(self, request: Request, mask: Array) -> str:
         return labelled("class", "classes", self.classes.labels, mask)
 
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        return self.jackknifed(requests, replace(self.design, subjects=None), confidence)
-
-    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        return self.jackknifed(requests, self.design, confidence)
-
-    def jackknifed(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
         """Intervals from computing the metrics again without each block of the design's subjects or items."""
-        parts = (
-            self.on(self.counted.of_cells(part)) for part in design.without_each_block(self.tally, confidence.seed)
+        without = np.array(
+            [list(map(part.score, requests)) for part in self.without_each_block(design, confidence.seed)]
         )
-        without = np.array([list(map(part.score, requests)) for part in parts]).reshape(-1, len(requests))
-        return [
-            jackknife_ends(self.score(request), values, request.metric.bounds, self.effective_size, design, confidence)
-            for request, values in zip(requests, without.T, strict=True)
-        ]
+        found = []
+        for request, values in zip(requests, without.reshape(-1, len(requests)).T, strict=True):
+            value, bounds = self.score(request), request.metric.bounds
+            reach = Reach.of_share(value, bounds, self.effective_size, confidence)
+            found.append(jackknife_ends(value, values, reach, bounds, design, confidence))
+        return found
+
+    def without_each_block(self, design: Design, seed: int) -> Iterator[Self]:
+        tally = self.tally
+        if design.subjects is None:  # the cells get an order of their own, so that one seed always deals the same items
+            tally = tally.project(*(role for role in (*tally.keys, *tally.values) if role not in ("group", "cluster")))
+            tally = in_order(
+                tally, *(role for role in tally.keys if not (self.classes.labels and is_side(role)))
+            ).distinct()
+            design = Design.of(tally, self.counted.facts)
+        width = max((len(getattr(values, "classes", None) or [0]) for values in tally.values.values()), default=1)
+        blocks = Blocks.dealt(tally, design, seed, affordable_blocks(len(tally) * width))
+        return (self.on(self.counted.of_cells(part)) for part in blocks.tallies())
 
     @property
     def effective_size(self) -> float:
@@ -125,6 +136,24 @@ class Analysis(Sample):
             ]
             for i, r in enumerate(requests)
         ]
+
+
+def jackknife_ends(
+    value: float, without: Array, reach: Reach, bounds: Range, design: Design, confidence: Confidence
+) -> Ends:
+    """`without` has the value for each block left out."""
+    method = "jackknife" if design.subjects is None else "subject jackknife"
+    if len(without) < 2:
+        return Ends(math.nan, math.nan, method)
+    changes = changes_of(without, value, bounds)
+    return interval(
+        value,
+        spread_of_blocks(np.nan_to_num(changes) if design.subjects is None else changes),
+        reach,
+        bounds,
+        confidence,
+        method,
+    )
 
 
 def estimate_routed(routes: Sequence[Route], confidence: Confidence | None) -> list[list[Estimate]]:

@@ -1,5 +1,9 @@
 """Intervals for a share of items."""
 
+import math
+from functools import cache
+from typing import Any
+
 import numpy as np
 
 from offdiag.arrays import Array
@@ -12,13 +16,17 @@ def binomial_interval(share: Proportion, squares: Proportion | None, confidence:
     with np.errstate(all="ignore"):
         p = np.clip(share.part / share.whole, 0, 1)
         size = share.whole if squares is None else _effective_size(p, share.whole, squares)
-        low, high = (_exact if confidence.method == "exact" else wilson)(p, size, confidence)
-        low, high = np.where(p == 0, 0, np.clip(low, 0, p)), np.where(p == 1, 1, np.clip(high, p, 1))
-    return Ends(low, high, "exact" if confidence.method == "exact" else "wilson")
+        method: Any = confidence.method
+        if method in ("wilson", "exact"):
+            low, high = (_exact if method == "exact" else wilson)(p, size, confidence)
+        else:
+            low, high, modified = modified_wilson(p, size, confidence)
+            method = np.where(modified, "modified wilson", "wilson")
+        return Ends(np.where(p == 0, 0, np.clip(low, 0, p)), np.where(p == 1, 1, np.clip(high, p, 1)), method)
 
 
 def _effective_size(p: Array, whole: Array, squares: Proportion) -> Array:
-    """Kish's size, or less if the rarer outcome carries the heavier weights."""
+    """Korn and Graubard's size, at which a plain share would have the same variance; at most Kish's."""
     variance = ((1 - p) ** 2 * squares.part + p**2 * (squares.whole - squares.part)) / whole**2
     size = np.fmin(whole**2 / squares.whole, np.where(variance > 0, p * (1 - p) / variance, np.inf))
     return np.where(np.isfinite(size), size, 1)  # the squares of tiny weights underflow
@@ -31,21 +39,33 @@ def wilson(p: Array, size: Array, confidence: Confidence) -> tuple[Array, Array]
     return centre - half, centre + half
 
 
-def wilson_for_error(
-    value: float, error: float, bounds: tuple[float, float], confidence: Confidence
-) -> tuple[float, float]:
-    """Wilson's interval for the share of a range that has this standard error. A symmetric one misses near an end."""
-    floor, span = bounds[0], bounds[1] - bounds[0]
-    share = (value - floor) / span
-    if not (0 < share < 1 and error > 1e-12):
-        return value - confidence.z * error, value + confidence.z * error
-    low, high = wilson(np.asarray(share), np.asarray(share * (1 - share) * (span / error) ** 2), confidence)
-    return floor + span * float(low), floor + span * float(high)
+def modified_wilson(p: Array, size: Array, confidence: Confidence) -> tuple[Array, Array, Array]:
+    """Wilson's ends, and where one was replaced as Brown, Cai and DasGupta (2001, section 4.1.1) advise.
+
+    With up to two or three items of one outcome, Wilson's interval rules out small shares too soon.
+    """
+    low, high = wilson(p, size, confidence)
+    most, limits = np.where(size > 50, 3, 2) + 1e-6, _poisson_limits(2 * confidence.tail)
+    rare, common = (
+        np.where((count > 0) & (count <= most), np.interp(count, range(4), limits) / size, np.inf)
+        for count in (p * size, (1 - p) * size)
+    )
+    return np.minimum(low, rare), np.maximum(high, 1 - common), (rare < low) | (1 - common > high)
 
 
-def unseen_share(size: float, confidence: Confidence) -> float:
-    """How far a few odd items, absent by luck from a sample of this size, would move a score between 0 and 1."""
-    return confidence.z**2 / 2 / (size + confidence.z**2)
+@cache
+def _poisson_limits(chance: float) -> list[float]:
+    """For 0 to 3 events, the Poisson mean at which at least so many have this chance."""
+
+    def limit(events: int) -> float:
+        low, high = 0.0, 50.0
+        for _ in range(80):
+            mean = (low + high) / 2
+            fewer = sum(math.exp(-mean) * mean**k / math.factorial(k) for k in range(events))
+            low, high = (mean, high) if 1 - fewer < chance else (low, mean)
+        return low
+
+    return list(map(limit, range(4)))
 
 
 def _exact(p: Array, size: Array, confidence: Confidence) -> tuple[Array, Array]:

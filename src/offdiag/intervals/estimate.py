@@ -37,15 +37,21 @@ class Ends(NamedTuple):
 
     low: Any
     high: Any
-    method: str
+    method: Any
+    """Its name, or an array with each table's."""
+    is_biased: Any = False
+    """Where the value is so far off, in samples of this size, that the interval cannot be trusted."""
 
     def no_narrower_than(self, other: "Ends") -> "Ends":
-        return Ends(np.minimum(self.low, other.low), np.maximum(self.high, other.high), self.method)
+        return self._replace(low=np.minimum(self.low, other.low), high=np.maximum(self.high, other.high))
 
     def around(self, values: Any, bounds: tuple[float, float]) -> "Ends":
-        """The interval made to hold its value, and to stay within the metric's bounds."""
+        """The interval made to hold its value, and to stay within the bounds; NaN where it is biased."""
         low, high = np.maximum(self.low, bounds[0]), np.minimum(self.high, bounds[1])
-        return Ends(np.minimum(low, values), np.maximum(high, values), self.method)
+        low, high = (
+            np.where(self.is_biased, np.nan, end) for end in (np.minimum(low, values), np.maximum(high, values))
+        )
+        return self._replace(low=low, high=high)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Confidence:
 
     level: float = 0.95
     method: Method | None = None
-    """What shares of independent items get, if that was asked; every other metric is resampled."""
+    """The method that was asked for, if any was."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -88,16 +94,17 @@ class Confidence:
 
         return -NormalDist().inv_cdf(self.tail)
 
-    def t(self, freedom: int) -> float:
-        """Student's quantile. Its series is good to 0.01% in the usual range, and spares loading SciPy."""
-        z = self.z
-        if freedom >= 15 and z < 3:
+    def t(self, freedom: Any) -> Any:
+        """Student's quantile. Fisher's series is good to 0.3% from 3 degrees of freedom, and spares loading SciPy."""
+        z, freedom = self.z, np.fmin(freedom, 1e15)
+        if z < 2.6 and np.min(freedom, initial=np.inf) >= 3:
             terms = (
                 (z**3 + z) / 4,
                 (5 * z**5 + 16 * z**3 + 3 * z) / 96,
                 (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+                (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
             )
             return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
         from scipy.special import stdtrit
 
-        return -float(stdtrit(freedom, self.tail))
+        return -stdtrit(freedom, self.tail)

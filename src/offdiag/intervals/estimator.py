@@ -11,6 +11,7 @@ from offdiag.errors import InputError, listing
 from offdiag.intervals.binomial import binomial_interval
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
+from offdiag.intervals.spread import Reach
 from offdiag.metrics.evaluation import explain_mean, final_values
 from offdiag.metrics.metric import Mean, Outcome, Proportion, values_of
 from offdiag.metrics.request import Request
@@ -36,12 +37,16 @@ class Sample(ABC):
         raise NotImplementedError
 
     @abstractmethod
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        """Intervals for independent items, of what is not simply a share of them."""
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        """The intervals under its design, or under that without its subjects."""
 
-    @abstractmethod
-    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        """Intervals that take the subjects as independent, and not their items."""
+    def reach(self, requests: Sequence[Request], confidence: Confidence) -> Reach | None:
+        """As (tables, metrics), how far weighted shares would go with a few unseen items, if that is known."""
+        return None
+
+    def may_be_infinite(self, request: Request) -> bool:
+        """Whether an undefined value can still have a lower end."""
+        return False
 
     def why_no_ends(self) -> str:
         """Why resampling left a defined value without an interval."""
@@ -58,6 +63,9 @@ def labelled(noun: str, nouns: str, labels: Sequence[object], mask: Array) -> st
     return f"{noun if mask.sum() == 1 else nouns} {listing((labels[i] for i in np.flatnonzero(mask).tolist()), 5)}"
 
 
+TOO_BIASED = "no interval: the value is too biased at this sample size; it takes more items of each class or cluster"
+
+
 def why_no_interval(request: Request, design: Design) -> str | None:
     return "a p-value or a standard error has no interval" if request.metric.is_test else design.obstacle
 
@@ -68,7 +76,10 @@ def estimate(sample: Sample, requests: Sequence[Request], confidence: Confidence
     undefined = [np.atleast_1d(np.isnan(values_of(result))) for result in results]
     ends: dict[int, Ends] = {}
     if confidence:
-        wanted = [i for i, r in enumerate(requests) if not undefined[i].all() and not why_no_interval(r, sample.design)]
+        may_have_one = (
+            not lacks.all() or sample.may_be_infinite(r) for r, lacks in zip(requests, undefined, strict=True)
+        )
+        wanted = [i for i, may in enumerate(may_have_one) if may and not why_no_interval(requests[i], sample.design)]
         found = _intervals(sample, [requests[i] for i in wanted], [results[i] for i in wanted], confidence)
         ends = dict(zip(wanted, found, strict=True))
     return [
@@ -80,18 +91,26 @@ def estimate(sample: Sample, requests: Sequence[Request], confidence: Confidence
 def _intervals(
     sample: Sample, requests: Sequence[Request], results: Sequence[Outcome], confidence: Confidence
 ) -> list[Ends]:
-    found: dict[int, Ends] = {}
+    design, found = sample.design, dict[int, Ends]()
     for i, (request, result) in enumerate(zip(requests, results, strict=True)):
-        if isinstance(result, Proportion) and confidence.method != "resample":
-            squares = sample.result(request, squared=True) if sample.design.is_weighted else None
-            found[i] = binomial_interval(result, squares if isinstance(squares, Proportion) else None, confidence)
+        if isinstance(result, Proportion) and confidence.method not in ("resample", "wald") and not design.strata:
+            found[i] = _of_share(sample, request, result, confidence)
     if rest := [i for i in range(len(requests)) if i not in found]:
-        found.update(zip(rest, sample.by_items([requests[i] for i in rest], confidence), strict=True))
+        found.update(zip(rest, sample.ends([requests[i] for i in rest], design.of_items, confidence), strict=True))
     by_items = [found[i] for i in range(len(requests))]
-    if sample.design.subjects is None or not requests:
+    if design.subjects is None or not requests:
         return by_items
     # Subjects with few errors or none hardly vary, and yet they say no more than independent items would.
-    return list(map(Ends.no_narrower_than, sample.by_subjects(requests, confidence), by_items))
+    return list(map(Ends.no_narrower_than, sample.ends(requests, design, confidence), by_items))
+
+
+def _of_share(sample: Sample, request: Request, share: Proportion, confidence: Confidence) -> Ends:
+    squares = sample.result(request, squared=True) if sample.design.is_weighted else None
+    ends = binomial_interval(share, squares if isinstance(squares, Proportion) else None, confidence)
+    if squares is None or confidence.method or not (reach := sample.reach([request], confidence)):
+        return ends
+    value = values_of(share)
+    return ends.no_narrower_than(Ends(value - reach.down[:, 0], value + reach.up[:, 0], None))
 
 
 def _estimates(
@@ -99,18 +118,24 @@ def _estimates(
 ) -> list[Estimate]:
     values = np.atleast_1d(final_values(request, result))
     reasons = _reasons(sample, request, result, undefined)
-    low, high, method = ends.around(values, request.metric.bounds) if ends else (np.nan, np.nan, None)
+    ends = ends or Ends(np.nan, np.nan, None)
+    low, high, method, is_biased = ends.around(values, request.metric.bounds)
     if undefined.tolist() == [False] and (exact := sample.exact_range(request, value := float(values[0]))):
         low, high = np.clip([low - (value - exact[0]), high + (exact[1] - value)], *request.metric.bounds)
         if (slack := max(value - exact[0], exact[1] - value)) > 1e-12:
             reasons[0] = f"the scores are binned, so it may be off by up to {slack:.2g}"
-    low, high = (np.where(undefined, np.nan, end) for end in (low, high))
+    is_open = undefined & np.isposinf(ends.high)
+    low, high = (
+        np.where(is_open, given, np.where(undefined, np.nan, end)) for given, end in ((ends.low, low), (np.inf, high))
+    )
     lacking = np.isnan(low)
+    for table in np.flatnonzero(is_biased & ~undefined).tolist():
+        reasons[table] = f"{reasons[table]}; {TOO_BIASED}" if reasons[table] else TOO_BIASED
     if wants_interval and (silent := [i for i in np.flatnonzero(lacking & ~undefined).tolist() if not reasons[i]]):
         why = why_no_interval(request, sample.design) or sample.why_no_ends()
         for table in silent:
             reasons[table] = why
-    methods = [None if missing else method for missing in lacking.tolist()]
+    methods = np.where(lacking, np.array(None), np.asarray(method, object)).tolist()
     counts = []
     if isinstance(result, Proportion):
         counts = [
@@ -141,8 +166,11 @@ def _reasons(sample: Sample, request: Request, result: Outcome, undefined: Array
 
 def refuse_other_method(estimates: Iterable[Estimate], request: Request, confidence: Confidence) -> None:
     """A method that was asked for by name is honoured or refused."""
-    if confidence.is_binomial and any(estimate.method not in (confidence.method, None) for estimate in estimates):
+    asked = confidence.method
+    if asked in _MEANT_FOR and any(estimate.method not in (asked, None) for estimate in estimates):
         raise InputError(
-            f"The {confidence.method} interval is for a share of independent items, and {request.name} is not one "
-            "here. Leave method= out."
+            f"The {asked} interval is for {_MEANT_FOR[asked]}, and {request.name} is not one here. Leave method= out."
         )
+
+
+_MEANT_FOR = {"wilson": "a share of independent items", "exact": "a share of independent items", "delong": "a ROC AUC"}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from offdiag.arrays import Array, largest
 from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.picked import margins_for_all
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
 
@@ -31,16 +32,8 @@ class Gap(Estimate):
     lowest: Any = None
 
 
-def worst_first(metric: Metric, estimates: Sequence[Estimate], *, reverse: bool = False) -> list[int]:
-    """Positions from the worst value to the best, or the `reverse`; undefined ones last either way."""
-    values = np.array([estimate.value for estimate in estimates])
-    if metric.best is not None and metric.bounds[0] < metric.best < metric.bounds[1]:
-        values = -abs(values - metric.best)
-    return list(np.argsort(-values if metric.lower_is_better != reverse else values, kind="stable").tolist())
-
-
 def gap(
-    subject: Analysis,
+    analysis: Analysis,
     request: Request,
     confidence: Confidence | None,
     family: int = 1,
@@ -50,17 +43,8 @@ def gap(
 
     `family` counts the gaps that must hold together; `estimates` are the groups', if already at hand.
     """
-    estimates = estimates or subject.per_group([request], confidence)[0]
-    stretch = 1.0
-    defined = sum(not math.isnan(estimate.value) for estimate in estimates)
-    pairs = defined * (defined - 1) // 2 * family
-    if confidence and pairs > 1:
-        strict = confidence.for_family(pairs)
-        if any(estimate.method in ("wilson", "exact") for estimate in estimates):
-            (estimates,) = subject.per_group([request], strict)
-        else:  # resampling cannot reach so far into the tails
-            stretch = strict.z / confidence.z
-    found = _gap_between(subject.counted.group_names, estimates, request.metric, stretch)
+    estimates = estimates or analysis.per_group([request], confidence)[0]
+    found = _gap_between(analysis.counted.group_names, estimates, request.metric, confidence, family)
     if confidence and math.isnan(found.low) and not math.isnan(found.value):
         lacking = sum(math.isnan(e.low) and not math.isnan(e.value) for e in estimates)
         reason = f"has no interval, for lack of one in {plural(lacking, 'group')}"
@@ -68,8 +52,10 @@ def gap(
     return found
 
 
-def _gap_between(names: Sequence[Any], estimates: Sequence[Estimate], metric: Metric, stretch: float) -> Gap:
-    values, lows, highs = np.array([(e.value, e.low, e.high) for e in estimates]).reshape(-1, 3).T
+def _gap_between(
+    names: Sequence[Any], estimates: Sequence[Estimate], metric: Metric, confidence: Confidence | None, family: int
+) -> Gap:
+    values, lows = np.array([(e.value, e.low) for e in estimates]).reshape(-1, 2).T
     defined = np.flatnonzero(~np.isnan(values))
     if len(defined) < 2:
         return Gap(math.nan, reason="it is defined in fewer than two groups")
@@ -78,11 +64,10 @@ def _gap_between(names: Sequence[Any], estimates: Sequence[Estimate], metric: Me
     order = defined[np.argsort(values[defined], kind="stable")]
     found = Gap(float(values[order[-1]] - values[order[0]]), reason=reason)
     found = replace(found, highest=names[order[-1]], lowest=names[order[0]])
-    if np.isnan(lows[defined]).any():
+    if confidence is None or np.isnan(lows[defined]).any():
         return found
-    values, lows, highs = values[defined], lows[defined], highs[defined]
-    below = np.minimum((values - lows) * stretch, values - metric.bounds[0])
-    above = np.minimum((highs - values) * stretch, metric.bounds[1] - values)
+    values, pairs = values[defined], math.comb(len(defined), 2) * family
+    below, above = margins_for_all([estimates[place] for place in defined.tolist()], metric, confidence, pairs)
     low = _widest(values, -below, above, sign=-1)
     high = min(_widest(values, above, -below, sign=1), metric.bounds[1] - metric.bounds[0])
     return replace(found, low=max(0.0, low), high=high, method="mover")
@@ -96,11 +81,26 @@ def _widest(values: Array, top_margin: Array, bottom_margin: Array, sign: int) -
     return float(ends[top != bottom].max())
 
 
-def fairness(subject: Analysis, label: Any, confidence: Confidence | None) -> dict[str, Gap]:
+def fairness(analysis: Analysis, label: Any, confidence: Confidence | None) -> dict[str, Gap]:
     found = {}
     for name, metrics in FAIRNESS.items():
-        gaps = [gap(subject, Request.of(metric, label), confidence, len(metrics)) for metric in metrics]
+        gaps = [gap(analysis, Request.of(metric, label), confidence, len(metrics)) for metric in metrics]
         widest = max(gaps, key=lambda g: math.inf if math.isnan(g.value) else g.value)
         low, high = np.max([(g.low, g.high) for g in gaps], axis=0).tolist()
         found[name] = replace(widest, low=low, high=high)
     return found
+
+
+class Summary(NamedTuple):
+    """The mean of the groups' values, and their sample standard deviation. `groups` counts those that have one."""
+
+    mean: float
+    standard_deviation: float
+    groups: int
+
+
+def summary_of(estimates: Sequence[Estimate]) -> Summary:
+    values = np.array([estimate.value for estimate in estimates])
+    values = values[~np.isnan(values)]
+    mean = float(values.mean()) if len(values) else math.nan
+    return Summary(mean, float(values.std(ddof=1)) if len(values) > 1 else math.nan, len(values))

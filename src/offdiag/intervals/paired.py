@@ -10,11 +10,11 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
-from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.analysis import Analysis, jackknife_ends
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
-from offdiag.intervals.estimator import why_no_interval
-from offdiag.intervals.jackknife import jackknife_ends
+from offdiag.intervals.estimator import TOO_BIASED, why_no_interval
+from offdiag.intervals.spread import Reach
 from offdiag.metrics.metric import Outcome
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
@@ -90,32 +90,30 @@ class Paired(Analysis, Generic[_Member]):
         obstacles = [self._obstacle(request) for request in requests]
         wanted = [i for i, point in enumerate(found) if not obstacles[i] and not math.isnan(point.value)]
         asked = [requests[i] for i in wanted]
-        ends = (
-            self.paired_ends(asked, model, baseline, replace(self.design, subjects=None), confidence) if asked else []
-        )
+        ends = self.paired_ends(asked, model, baseline, self.design.of_items, confidence) if asked else []
         if asked and self.design.subjects is not None:
             ends = list(
                 map(Ends.no_narrower_than, self.paired_ends(asked, model, baseline, self.design, confidence), ends)
             )
         for i, interval in zip(wanted, ends, strict=True):
             reach = requests[i].metric.bounds[1] - requests[i].metric.bounds[0]
-            low, high, method = self._for_exact_scores(
+            low, high, method, is_biased = self._for_exact_scores(
                 requests[i], interval.around(found[i].value, (-reach, reach)), model, baseline
             )
             if math.isnan(low):
-                obstacles[i] = self.why_no_ends()
+                obstacles[i] = TOO_BIASED if is_biased else self.why_no_ends()
             else:
                 found[i] = replace(found[i], low=max(float(low), -reach), high=min(float(high), reach), method=method)
         return [replace(point, reason=point.reason or why) for point, why in zip(found, obstacles, strict=True)]
 
     def _for_exact_scores(self, request: Request, ends: Ends, model: int, baseline: int) -> Ends:
-        low, high, method = ends
+        low, high = ends[:2]
         for place in (model, baseline):
             member = self.each[place]
             if exact := member.exact_range(request, value := member.score(request)):
                 below, above = (value - exact[0], exact[1] - value)[:: 1 if place == model else -1]
                 low, high = low - below, high + above
-        return Ends(low, high, method)
+        return ends._replace(low=low, high=high)
 
     def _obstacle(self, request: Request) -> str | None:
         if request.metric.statistic is Answers:
@@ -129,11 +127,13 @@ class Paired(Analysis, Generic[_Member]):
     ) -> list[Ends]:
         found = []
         for request, without in zip(requests, self._left_out(requests, design, confidence.seed), strict=True):
-            reach = request.metric.bounds[1] - request.metric.bounds[0]
+            span = request.metric.bounds[1] - request.metric.bounds[0]
             value = self.each[model].score(request) - self.each[baseline].score(request)
-            changes = without[:, model] - without[:, baseline]
+            reach = Reach.of_share(value, (-span, span), self.each[0].effective_size, confidence)
             found.append(
-                jackknife_ends(value, changes, (-reach, reach), self.each[0].effective_size, design, confidence)
+                jackknife_ends(
+                    value, without[:, model] - without[:, baseline], reach, (-span, span), design, confidence
+                )
             )
         return found
 
@@ -145,7 +145,7 @@ class Paired(Analysis, Generic[_Member]):
         """For each request, (blocks, models): its value without each block. Every pair of models reuses them."""
         keys = [(request, design.subjects is None, seed) for request in requests]
         if new := [key for key in keys if key not in self._known]:
-            parts = (self.on(self.counted.of_cells(part)) for part in design.without_each_block(self.tally, seed))
+            parts = self.without_each_block(design, seed)
             values = np.array([[[member.score(key[0]) for member in part.each] for key in new] for part in parts])
             self._known.update(zip(new, values.reshape(-1, len(new), len(self.names)).swapaxes(0, 1), strict=True))
         return [self._known[key] for key in keys]

@@ -1,53 +1,76 @@
 """A batch of confusion tables over the same cells: one matrix, each class's 2x2, or each group's matrix."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from offdiag.arrays import Array, run_starts, sum_by
 from offdiag.counting.tally import Tally
+from offdiag.intervals.blocks import Blocks, affordable_blocks
+from offdiag.intervals.cells import MOST_CELLS, edited, reach_of, slopes, spread_of_items, spread_without_blocks
 from offdiag.intervals.design import Design
+from offdiag.intervals.dirichlet import dirichlet_ends
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.estimator import Sample, labelled
-from offdiag.intervals.resampling import CellDraws, LeftOut, leave_out_blocks, mapped, resample
+from offdiag.intervals.spread import Reach, Spread, interval, spread_in_strata, unseen_items
 from offdiag.labels.classes import Classes
+from offdiag.labels.counted import labels_in
+from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import evaluate, final_values, why_undefined
-from offdiag.metrics.metric import Mean, Outcome
+from offdiag.metrics.formulas.accuracy import accuracy
+from offdiag.metrics.formulas.agreement import kappa
+from offdiag.metrics.formulas.significance import accuracy_standard_error, kappa_standard_error, no_information_p_value
+from offdiag.metrics.metric import Mean, Outcome, Range, values_of
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Matrix
 
-_MOST_CLASSES_FOR_FULL_PRIOR = 10
-# In imagined observations; chosen by the simulation in benchmarks/coverage.py.
-_PRIOR_OF_2X2_CELL = 0.3
-_PRIOR_OF_EACH_OUTCOME = 0.6
+_MOST_CLASSES_ALL_IMAGINED = 5
+_JACKKNIFED = {accuracy_standard_error: accuracy, kappa_standard_error: kappa, no_information_p_value: accuracy}
+
+OfMatrices: TypeAlias = Callable[[Sequence[Matrix]], Array]
+"""A function from each model's matrix to values along a last axis."""
 
 
 @dataclass(frozen=True, eq=False)
-class Subjects:
-    """How the cells of a table are made up of subjects."""
+class Drawn:
+    """The tally behind a table, which has its subjects and strata."""
 
-    left_out: Callable[[int], LeftOut]
-    """From a seed to the table without each block of them."""
-    clump: float
-    """How many rows' worth an unseen error would bring with it."""
+    tally: Tally
+    design: Design
+    place: Array
+    """Each of the tally's cells among the `size` of the table."""
+    size: int
+    fold: Callable[[Array], Array] = field(default=np.asarray)
+    """What makes the tables at hand from counts (..., 1, size) of that one."""
 
-    @classmethod
-    def of(cls, design: Design, cell: Array, mass: Array, wrong: Array, counts: Array) -> "Subjects":
-        """The design's subject number i holds `mass[i]` of `cell[i]`."""
-        assert design.subjects is not None
+    def without_each_block(self, design: Design, seed: int) -> Iterator[Array]:
+        tally, place = self.tally, self.place
+        if design.subjects is None and design.strata is None and tally.keys:  # so that the subjects change no deal
+            tally, place = (
+                Tally({}, *(sum_by(place, amount, self.size) for amount in tally.amounts)),
+                np.arange(self.size),
+            )
+        blocks = Blocks.dealt(tally, design, seed, affordable_blocks(self.size, 4_000_000))
+        return (self.fold(chunk[:, None]) for chunk in blocks.counts(place, self.size))
 
-        @cache
-        def left_out(seed: int) -> LeftOut:
-            block, blocks = design.blocks_of_subjects(seed)
-            return leave_out_blocks(counts, blocks, block, cell, mass)
+    def by_stratum(self, amount: Array) -> Array:
+        assert self.design.strata
+        count, places = len(self.design.strata.sampled), self.design.strata.of_cell * self.size + self.place
+        return self.fold(np.bincount(places, amount, count * self.size).reshape(count, 1, self.size))
 
-        clumps = sum_by(design.subjects, mass * wrong if wrong.any() else mass, design.subject_count or 0).astype(float)
-        return cls(left_out, float((clumps**2).sum() / clumps.sum()) if clumps.any() else 1.0)
+    @property
+    def clump(self) -> float:
+        """How many items of one subject usually share an error, and so would share one that was not seen."""
+        actual, *predictions = (key.codes for key in labels_in(self.tally).values())
+        is_wrong = np.any([predicted != actual for predicted in predictions], axis=0)
+        return float(np.median(self.tally.items[is_wrong] if is_wrong.any() else self.tally.items))
 
-    def mapped(self, change: Callable[[Array], Array]) -> "Subjects":
-        return Subjects(lambda seed: mapped(self.left_out(seed), change), self.clump)
+    def then(self, change: Callable[[Array], Array]) -> "Drawn":
+        return replace(self, fold=lambda counts: change(self.fold(counts)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,33 +78,59 @@ class Tables(Sample):
     """A cell is the actual class and each model's prediction, packed as the digits of one number."""
 
     cells: Array
-    """Ascending."""
+    """The packed cells in ascending order."""
     class_count: int
     mass: Array
-    """(tables, cells)"""
+    """What each cell holds in each table, as (tables, cells)."""
     squares: Array | None = None
     grades: Array | None = None
     size_per_count: float = 1.0
-    subjects: Subjects | None = None
+    drawn: Drawn | None = None
+    """None if the items were drawn one by one."""
     models: int = 1
     outside: int = 0
-    imagine_unseen: bool = False
-    """Whether a class that was only predicted gets imagined items of its own."""
     labels: Sequence[object] = ()
-    drawn_as: Design | None = None
+    weighed_by: int | None = None
+    """The digit that decides an item's weight, if one does."""
     known_fault: str | None = None
     """Why every value is undefined, if that is not to be seen from the counts."""
 
     @cached_property
     def design(self) -> Design:
-        return self.drawn_as or Design(
-            self.squares is not None, self.squares is None or not np.isnan(self.squares.sum())
-        )
+        if self.drawn:
+            return self.drawn.design
+        return Design(self.squares is not None, self.squares is None or not np.isnan(self.squares.sum()))
 
     def result(self, request: Request, *, squared: bool = False) -> Outcome:
+        if request.metric.is_test and not self.design.is_simple:
+            return self._test_by_design(request)
         return evaluate(
             request, self.matrices(self.squares)[0] if squared and self.squares is not None else self.matrix
         )
+
+    @np.errstate(all="ignore")
+    def _test_by_design(self, request: Request) -> Array:
+        """A standard error or a p-value from the jackknife, where its formula would take the items as independent."""
+        plain = values_of(evaluate(request, self.matrix))
+        if request.average or request.position is not None or self.design.obstacle or request.metric not in _JACKKNIFED:
+            return plain * np.nan
+        about, majority = Request(_JACKKNIFED[request.metric]), self.matrix.actual[0].argmax()
+        is_p_value = request.metric == no_information_p_value
+
+        def statistic(matrices: Sequence[Matrix]) -> Array:
+            baseline = matrices[0].actual[..., [majority]] / matrices[0].n[..., None] if is_p_value else 0
+            return np.asarray(_values([about], matrices) - baseline)
+
+        values = statistic([self.matrix])
+        spread = self.spread(statistic, values, [(-1, 1)], self.design, Confidence()).at(0)
+        found = np.sqrt(spread.variance)
+        if is_p_value:
+            from scipy.special import stdtr
+
+            found = stdtr(np.minimum(spread.freedom, 1e15), -values[:, 0] / found)
+            found = np.where(values[:, 0] == 0, plain, found)
+        # As for an interval, subjects say no more than independent items would.
+        return np.asarray(found if self.design.subjects is None else np.maximum(found, plain))
 
     def called(self, request: Request, mask: Array) -> str:
         return labelled("class", "classes", self.labels or ("negative", "positive"), mask)
@@ -91,6 +140,10 @@ class Tables(Sample):
         return {}
 
     def why_undefined(self, request: Request, table: int) -> str | None:
+        if request.metric.uses_size and not self.design.has_known_size:
+            return "the counts are not whole numbers, so the sample size is unknown"
+        if request.metric.is_test and not self.design.is_simple:
+            return "it takes the items as independent, and these have subjects or strata; use an interval"
         key = request, (self.mass[table] > 0).tobytes()  # of many groups, most lack the same cells
         if key not in self._reasons:
             self._reasons[key] = self.known_fault or why_undefined(request, self.matrices(self.mass[table])[0])
@@ -100,22 +153,6 @@ class Tables(Sample):
         if self.class_count < 2:
             return "no interval: there is only one class, so list the others with labels= (--labels)"
         return super().why_no_ends() if self.mass.any() else "there are no items"
-
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        return (replace(self, subjects=None) if self.subjects else self).by_subjects(requests, confidence)
-
-    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        # A class that was only predicted may yet occur, and be found. That matters to a mean which counts it as 0.
-        actual, predicted = (side[..., : self.matrix.choices] for side in (self.matrix.actual, self.matrix.predicted))
-        unseen, present = self.class_count > 2 and bool(((actual == 0) & (predicted > 0)).any()), actual + predicted > 0
-        imagined = [unseen and _counts_all(self.result(request), present) for request in requests]
-        found: dict[int, Ends] = {}
-        for imagines in set(imagined):
-            places = [place for place, each in enumerate(imagined) if each == imagines]
-            tables = replace(self, imagine_unseen=True) if imagines else self
-            low, high, method = tables.resample(partial(_values, [requests[place] for place in places]), confidence)
-            found |= {place: Ends(low[:, column], high[:, column], method) for column, place in enumerate(places)}
-        return [found[place] for place in range(len(requests))]
 
     @cached_property
     def digits(self) -> tuple[Array, ...]:
@@ -147,99 +184,187 @@ class Tables(Sample):
             sides = [count[..., 0, :] if position is None else count[..., position] for count in (tn, fp, fn, tp)]
             return np.stack(sides, axis=-1)
 
-        return Tables(
-            np.arange(4),
-            2,
-            fold(self.mass, self.matrix),
-            None if self.squares is None else fold(self.squares),
-            np.arange(2.0),
-            self.size_per_count,
-            self.subjects and self.subjects.mapped(fold),
-            drawn_as=self.drawn_as,
+        amounts = fold(self.mass, self.matrix), None if self.squares is None else fold(self.squares)
+        drawn = self.drawn and self.drawn.then(fold)
+        return Tables(np.arange(4), 2, *amounts, np.arange(2.0), self.size_per_count, drawn, weighed_by=self.weighed_by)
+
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        bounds = [request.metric.bounds for request in requests]
+        if self.class_count == 2 and design.is_simple and confidence.method != "wald":
+            return self._with_cells(np.arange(4))._posterior_ends(requests, confidence)
+        return self.jackknifed(partial(_values, requests), bounds, design, confidence, requests)
+
+    def may_be_infinite(self, request: Request) -> bool:
+        return self.class_count == 2 and self.design.is_simple and math.isinf(request.metric.bounds[1])
+
+    def reach(self, requests: Sequence[Request], confidence: Confidence) -> Reach:
+        return self._reach(partial(_values, requests), confidence, requests)
+
+    def _posterior_ends(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+        def statistic(counts: Array) -> Array:
+            return _values(requests, self.matrices(counts))
+
+        unit = self._item_weights(*np.indices(self.mass.shape))
+        low, high = dirichlet_ends(self.mass, unit, statistic, confidence)
+        if any(math.isinf(request.metric.bounds[1]) for request in requests):
+            # A ratio that lacks only the errors to divide by is known to be large: its interval has no upper end.
+            nearly, closer = (statistic(self.mass + sliver * unit) for sliver in (1e-6, 1e-9))
+            high = np.where(np.isnan(statistic(self.mass)) & (closer > 10 * nearly) & (nearly > 0), np.inf, high)
+        return [Ends(low[:, i], high[:, i], "dirichlet") for i in range(len(requests))]
+
+    def jackknifed(
+        self,
+        of_matrices: OfMatrices,
+        bounds: Sequence[Range],
+        design: Design,
+        confidence: Confidence,
+        requests: Sequence[Request],
+    ) -> list[Ends]:
+        """The interval of each of a statistic's values, which are those of `requests` or differences in them."""
+        method = "jackknife" if design.subjects is None else "subject jackknife"
+        values = of_matrices(self.matrices(self.mass))
+        if self.class_count < 2 or not self.mass.any():  # no error can be imagined
+            return [Ends(values[:, i] * np.nan, values[:, i] * np.nan, method) for i in range(len(bounds))]
+        spread = self.spread(of_matrices, values, bounds, design, confidence)
+        clump = self.drawn.clump if self.drawn and design.subjects is not None else 1
+        reach = self._reach(of_matrices, confidence, requests, clump)
+        found = []
+        for i, request in enumerate(requests):
+            own = (
+                spread.at(i)._replace(bias=0.0) if request.metric.uses_size else spread.at(i)
+            )  # it grows with the sample
+            found.append(
+                interval(values[:, i], own, Reach(*(side[:, i] for side in reach)), bounds[i], confidence, method)
+            )
+        return found
+
+    def spread(
+        self, of_matrices: OfMatrices, values: Array, bounds: Sequence[Range], design: Design, confidence: Confidence
+    ) -> Spread:
+        def statistic(counts: Array) -> Array:
+            return of_matrices(self.matrices(counts))
+
+        is_large = np.count_nonzero(self.mass, axis=1).max() > MOST_CELLS
+        if is_large and len(self.mass) > 1:
+            each = (
+                self._single(i).spread(of_matrices, values[[i]], bounds, design, confidence)
+                for i in range(len(self.mass))
+            )
+            return Spread(*map(np.concatenate, zip(*(np.broadcast_arrays(*one) for one in each), strict=True)))
+        if is_large or design.subjects is not None:
+            copies = (self.drawn or self._as_drawn()).without_each_block(design, confidence.seed)
+            found = spread_without_blocks(statistic, values, bounds, copies, are_subjects=design.subjects is not None)
+            return found if design.subjects is not None else found._replace(freedom=np.maximum(found.freedom, 19))
+        squares = self.mass if self.squares is None else self.squares
+        slope = slopes(statistic, values, bounds, self.mass, squares, linear=confidence.method == "wald")
+        found = spread_of_items(slope, self.mass, squares)
+        if self.drawn and design.strata:
+            mass, squares = (
+                self.drawn.by_stratum(each)[..., None]
+                for each in (self.drawn.tally.mass, self.drawn.tally.mass_squared)
+            )
+            by_strata = spread_in_strata((mass * slope).sum(axis=-2), (squares * slope**2).sum(axis=-2), design.strata)
+            return by_strata._replace(bias=found.bias)
+        return found if self.models > 1 else found._replace(freedom=math.inf)
+
+    def _as_drawn(self) -> Drawn:
+        mass = self.mass[0]
+        tally = (
+            Tally({}, mass) if self.squares is None else Tally({}, np.ones(len(mass), np.int64), mass, self.squares[0])
         )
-
-    def resample(
-        self, statistic: Callable[[Sequence[Matrix]], Array], confidence: Confidence
-    ) -> tuple[Array, Array, str]:
-        """The interval of a statistic of each table, as two (tables, metrics) arrays and the method's name."""
-        if self.class_count < 2:  # no error can be imagined, so every draw would be the same
-            nothing = np.full_like(statistic(self.matrices(self.mass)), np.nan)
-            return nothing, nothing, "dirichlet"
-        if self.class_count > _MOST_CLASSES_FOR_FULL_PRIOR and len(self.mass) > 1:
-            ends = [self._single(table).resample(statistic, confidence) for table in range(len(self.mass))]
-            lows, highs, methods = zip(*ends, strict=True)
-            return np.concatenate(lows), np.concatenate(highs), methods[0]
-        prior_cells, prior = self._prior()
-        cells = np.sort(np.concatenate([self.cells, prior_cells]), kind="stable")
-        cells = cells[run_starts(cells)]
-        places = np.searchsorted(cells, self.cells)
-
-        def spread(values: Array, places: Array = places) -> Array:
-            wide = np.zeros((*values.shape[:-1], len(cells)))
-            wide[..., places] = values
-            return wide
-
-        wide = replace(self, cells=cells, mass=spread(self.mass))
-        unit = np.ones_like(wide.mass) if self.squares is None else wide._unit(spread(self.squares))
-        sample = CellDraws(
-            wide.mass,
-            np.maximum(unit, self.subjects.clump) if self.subjects else unit,
-            spread(prior, np.searchsorted(cells, prior_cells)),
-            self.subjects.mapped(spread).left_out(confidence.seed) if self.subjects else None,
-        )
-        return resample(sample, lambda counts: statistic(wide.matrices(counts)), confidence)
+        return Drawn(tally, self.design, np.arange(len(mass)), len(mass))
 
     def _single(self, table: int) -> "Tables":
         used = np.flatnonzero(self.mass[table])
         squares = None if self.squares is None else self.squares[[table]][:, used]
         return replace(self, cells=self.cells[used], mass=self.mass[[table]][:, used], squares=squares)
 
-    def _unit(self, squares: Array) -> Array:
-        """Each cell's typical weight. A few rows say little about it, so it is at least that of its actual class."""
-        actual = self.digits[0]
-        with np.errstate(all="ignore"):
-            of_class = sum_by(actual, squares, self.class_count) / sum_by(actual, self.mass, self.class_count)
-            of_table = squares.sum(axis=-1, keepdims=True) / self.mass.sum(axis=-1, keepdims=True)
-            unit = np.fmax(squares / self.mass, of_class[:, actual])
-        return np.where(unit > 0, unit, np.where(of_table > 0, of_table, 1.0))
+    def _with_cells(self, more: Array) -> "Tables":
+        """The same tables with further cells, which are empty."""
+        if np.array_equal(more, self.cells):
+            return self
+        cells = np.sort(np.concatenate([self.cells, more]), kind="stable")
+        cells = cells[run_starts(cells)]
+        places = np.searchsorted(cells, self.cells)
 
-    def _prior(self) -> tuple[Array, Array]:
-        """Cells and their imagined observations: some right and some wrong, most for the rarest class."""
-        size = self.class_count
-        if size == 2:
-            cells = np.arange(2 ** (1 + self.models))
-            return cells, np.full((len(self.mass), len(cells)), _PRIOR_OF_2X2_CELL / self.models)
-        matrices = self.matrices(self.mass) if self.models > 1 else [self.matrix]
-        actual, predicted = matrices[0].actual, np.sum([matrix.predicted for matrix in matrices], axis=0)
-        if self.imagine_unseen:
-            actual = np.where((actual > 0) | (np.arange(size) >= size - self.outside), actual, predicted)
-        rarity = np.divide(1, actual, out=np.zeros_like(actual), where=actual > 0)
-        if size <= _MOST_CLASSES_FOR_FULL_PRIOR:
-            rows, columns = np.nonzero(~np.eye(size, dtype=bool))
-        else:
-            present = np.flatnonzero(actual[0] + predicted[0])
-            present = present if len(present) > 1 else np.union1d(present, [0, 1])
-            rows, columns = np.append(present[:-1], present[1:]), np.append(present[1:], present[:-1])
-        # A class that never occurs must not start to, or an average would change its meaning.
-        possible = (actual[:, rows] > 0) & ((actual + predicted)[:, columns] > 0)
-        possible |= (actual[:, rows] > 0) & ~possible.any(axis=-1, keepdims=True)
-        wrong = _shares(possible * (rarity[:, rows] + rarity[:, columns] / 2)) * _PRIOR_OF_EACH_OUTCOME
-        right = _shares(rarity) * _PRIOR_OF_EACH_OUTCOME
-        diagonal = np.arange(size)
-        blocks: list[tuple[tuple[Array, ...], Array]]
-        if self.models == 1:
-            blocks = [((diagonal, diagonal), right), ((rows, columns), wrong)]
-        else:
-            errors = (rows, rows, columns), (rows, columns, rows), (rows, columns, columns)
-            blocks = [((diagonal,) * 3, right / 2), *((digits, wrong / 2) for digits in errors)]
-        cells = np.concatenate([np.ravel_multi_index(digits, (size,) * len(digits)) for digits, _ in blocks])
-        prior = np.hstack([mass for _, mass in blocks])
-        used = prior.any(axis=0)
-        return cells[used], prior[:, used]
+        def widened(amount: Array) -> Array:
+            wide = np.zeros((len(amount), len(cells)))
+            wide[:, places] = amount
+            return wide
+
+        squares = None if self.squares is None else widened(self.squares)
+        return replace(self, cells=cells, mass=widened(self.mass), squares=squares, drawn=None)
+
+    def _reach(
+        self, of_matrices: OfMatrices, confidence: Confidence, requests: Sequence[Request], clump: float = 1
+    ) -> Reach:
+        table, digits = imagined_outcomes(self.matrices(self.mass))
+        packed = np.ravel_multi_index(digits, (self.class_count,) * len(digits))
+        wide = self._with_cells(packed)
+        cell = np.searchsorted(wide.cells, packed)
+        amount = unseen_items(confidence) * clump * wide._item_weights(table, cell)
+        changes = edited(lambda counts: of_matrices(wide.matrices(counts)), wide.mass, table, cell, amount)
+        changes -= of_matrices(self.matrices(self.mass))[table]
+        if (is_new := self.matrix.actual[table, digits[0]] == 0).any():
+            for i, request in enumerate(requests):  # a class that a mean leaves out must not start to count in it
+                if isinstance(mean := self.result(request), Mean) and mean.values.shape[-1] == self.matrix.choices:
+                    changes[is_new & np.isnan(mean.values[table, digits[0]]), i] = 0
+        return reach_of(changes, table, len(self.mass))
+
+    @np.errstate(all="ignore")
+    def _item_weights(self, table: Array, cell: Array) -> Array:
+        """What one more item would weigh in some cells. A cell's few rows say little, so its classes speak too."""
+        if self.squares is None:
+            return np.ones(table.shape)
+        digits = self.digits if self.weighed_by is None else [self.digits[self.weighed_by]]
+        found = self.squares[table, cell] / self.mass[table, cell]
+        for digit in digits:
+            of_class = sum_by(digit, self.squares, self.class_count) / sum_by(digit, self.mass, self.class_count)
+            found = np.fmax(found, of_class[table, digit[cell]])
+        of_table = (self.squares.sum(axis=1) / self.mass.sum(axis=1))[table]
+        return np.where(found > 0, found, np.where(of_table > 0, of_table, 1.0))
 
 
-def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str]) -> Tables:
-    """One table of the actual class against some predictions, with its subjects if the tally has any."""
+@np.errstate(all="ignore")
+def imagined_outcomes(matrices: Sequence[Matrix]) -> tuple[Array, tuple[Array, ...]]:
+    """The table and the digits of the outcomes that could move a metric most, whether or not they were seen.
+
+    Of many classes, they are those between the rarest actual one, the rarest predicted one, the first and the last.
+    """
+    first, size = matrices[0], matrices[0].class_count
+    predicted = sum(matrix.predicted for matrix in matrices) + np.zeros_like(first.actual)
+    present = first.actual + predicted > 0
+    if size <= _MOST_CLASSES_ALL_IMAGINED:
+        pool = np.broadcast_to(np.arange(size), present.shape)
+    else:
+        rarest = (np.where(side > 0, side, np.inf).argmin(axis=1) for side in (first.actual, predicted))
+        lowest, highest = present.argmax(axis=1), size - 1 - present[:, ::-1].argmax(axis=1)
+        pool = np.column_stack([*rarest, lowest, np.where(lowest == highest, (lowest + 1) % size, highest)])
+    table, *places = np.indices((len(pool), *[pool.shape[1]] * (1 + len(matrices)))).reshape(2 + len(matrices), -1)
+    digits = np.array([pool[table, place] for place in places])
+    can_be_predicted = present | (present.sum(axis=1, keepdims=True) < 2)
+    possible = (
+        (present[table, digits[0]] | (size == 2))
+        & (digits[0] < first.choices)
+        & can_be_predicted[table, digits[1:]].all(axis=0)
+    )
+    return table[possible], tuple(digits[:, possible])
+
+
+def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
+    """Which side decides the items' weights, as the prediction does where only some negatives were checked."""
+    if tally.weights is None or not tally.item_count:
+        return None
+    unexplained = []
+    for role in roles:
+        items, mass, squares = (np.bincount(tally.keys[role].codes, amount) for amount in tally.amounts)
+        unexplained.append(max(float((squares - mass**2 / np.maximum(items, 1)).sum()), 1e-9 * float(squares.sum())))
+    best, second = np.argsort(unexplained)[:2]
+    return int(best) if unexplained[best] < unexplained[second] / 2 else None
+
+
+def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str], facts: Mapping[str, Any]) -> Tables:
+    """One table of the actual class against some predictions, with the tally's subjects and strata."""
     roles = ("actual", *predictions)
 
     def packed(source: Tally) -> Array:
@@ -249,16 +374,14 @@ def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str]) -> Tab
     table = tally.project(*roles)
     cells = packed(table)
     order = slice(None) if (cells[1:] > cells[:-1]).all() else np.argsort(cells)
-    cells, mass = cells[order], table.mass[order]
-    design, subjects = Design.of(tally), None
-    if design.subjects is not None:
-        wrong = np.any([tally.keys[role].codes != tally.keys["actual"].codes for role in predictions], axis=0)
-        subjects = Subjects.of(
-            design, np.searchsorted(cells, packed(tally)), tally.mass.astype(float), wrong, mass.astype(float)
-        )
+    cells, mass, drawn = cells[order], table.mass[order], None
+    if drawn_by := [role for role in DRAWN_BY if role in tally.keys]:
+        tally = tally.project(*roles, *drawn_by)
+        tally = tally.sorted(*roles, *drawn_by) if "stratum" in drawn_by else tally
+        drawn = Drawn(tally, Design.of(tally, facts), np.searchsorted(cells, packed(tally)), len(cells))
     squares = None if table.squares is None else table.squares[None, order]
-    traits = classes.grades, table.size_per_count, subjects, len(predictions), classes.outside
-    return Tables(cells, len(classes.labels), mass[None], squares, *traits, labels=classes.labels, drawn_as=design)
+    traits = classes.grades, table.size_per_count, drawn, len(predictions), classes.outside, classes.labels
+    return Tables(cells, len(classes.labels), mass[None], squares, *traits, weighing_digit(table, roles))
 
 
 def matrix_values(requests: Sequence[Request], matrix: Matrix) -> Array:
@@ -268,15 +391,3 @@ def matrix_values(requests: Sequence[Request], matrix: Matrix) -> Array:
 
 def _values(requests: Sequence[Request], matrices: Sequence[Matrix]) -> Array:
     return matrix_values(requests, matrices[0])
-
-
-def _counts_all(result: Outcome, present: Array) -> bool:
-    """Whether it is a plain mean in which every class that is present has a value."""
-    if not isinstance(result, Mean) or result.weights is not None:
-        return False
-    return result.values.shape == present.shape and bool(np.isfinite(result.values[present]).all())
-
-
-def _shares(values: Array) -> Array:
-    totals = values.sum(axis=-1, keepdims=True)
-    return np.asarray(values / np.where(totals > 0, totals, 1))

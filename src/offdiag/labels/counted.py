@@ -75,7 +75,14 @@ class Counted:
     def derived(self, tally: Tally, classes: Classes) -> "Counted":
         """Counts of another kind on the same items, which keep their groups and their subjects."""
         keys = {**tally.keys, **{role: self.tally.keys[role] for role in DESIGN_KEYS if self.has(role)}}
-        return Counted(tally.merge_equal(keys), classes, self.set_aside, replace(self.origin, totals=()))
+        return Counted(
+            tally.merge_equal(keys), classes, self.set_aside, replace(self.origin, totals=()), self.design_facts
+        )
+
+    @property
+    def design_facts(self) -> dict[str, Any]:
+        """The facts about how the items were drawn, which hold for any other counts of them."""
+        return {name: fact for name, fact in self.facts.items() if name in ("stratum sizes", "sampled")}
 
     def relabelled(self, labels: Sequence[Label], classes: Classes) -> "Counted":
         """`labels` gives each present label its name among the new `classes`. Those that get one name merge."""

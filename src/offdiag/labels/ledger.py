@@ -25,7 +25,7 @@ from offdiag.labels.classes import (
     refuse_mixed,
 )
 from offdiag.labels.counted import Counted, labels_in, recoded
-from offdiag.labels.ordering import design_keys
+from offdiag.labels.ordering import DRAWN_BY, design_keys
 from offdiag.labels.respelling import one_spelling
 from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.options import Missing
@@ -56,7 +56,7 @@ class Ledger:
 
     def counted(self, classes: Classes = NO_CLASSES, facts: Mapping[str, Any] | None = None) -> Counted:
         """The result, once the classes are settled."""
-        roles = [role for role in self.tally.keys if role.startswith("by:") or role == "cluster"]
+        roles = [role for role in self.tally.keys if role.startswith("by:") or role in DRAWN_BY]
         if roles:
             self._check_groups(roles)
             others = {role: key for role, key in self.tally.keys.items() if role not in roles}

@@ -18,12 +18,19 @@ from offdiag.labels.ordering import DESIGN_KEYS, in_order
 from offdiag.labels.reader import Reader
 from offdiag.labels.respelling import by_column, by_frequency, columns_of_names, one_spelling
 from offdiag.labels.set_aside import NOTHING_ASIDE
+from offdiag.labels.strata import SAMPLED, as_drawn, weighed
 from offdiag.sources.source import Origin, is_side
 from offdiag.sources.spellings import Spellings, meaning, several_spellings, sort_key, spellings_of_one
 
 EXAMPLES_PER_CELL = 3
 
-_OPTION_OF_KEY = {"group": "by=", "cluster": "cluster=", "block": "within=", "noise of actual": "noise="}
+_OPTION_OF_KEY = {
+    "group": "by=",
+    "cluster": "cluster=",
+    "stratum": "strata=",
+    "block": "within=",
+    "noise of actual": "noise=",
+}
 
 
 def apart(why: str) -> InputError:
@@ -46,6 +53,7 @@ def merged(
     """
     if strictly:
         _refuse_unlike(parts)
+    were_weighed, parts = any(SAMPLED in part.facts for part in parts), list(map(as_drawn, parts))
     reader.check_parts(parts, strictly=strictly)
     orders = {column_names(part, "by") for part in parts}
     if len(orders) > len(set(map(frozenset, orders))):
@@ -74,6 +82,7 @@ def merged(
         classes = _classes(parts, total)
         total = replace(total, cells=recoded(tally, classes, plain_label), classes=classes)
     reader.check_total(total)
+    total = weighed(total) if were_weighed else total
     return total if reader.keeps_items else reader.condensed(total)
 
 

@@ -136,4 +136,4 @@ def side_by_side(raw: RawCounts) -> tuple[list[str], RawCounts]:
     )
 
 
-_SHARED = {"actual": "actual label", "cluster": "subject", "within": "block"}
+_SHARED = {"actual": "actual label", "cluster": "subject", "stratum": "stratum", "within": "block"}

@@ -8,14 +8,15 @@ from offdiag.counting.keys import Key, encode
 from offdiag.counting.tally import Tally
 from offdiag.sources.spellings import sort_key
 
-DESIGN_KEYS = ("group", "cluster")
+DRAWN_BY = ("cluster", "stratum")
+DESIGN_KEYS = ("group", *DRAWN_BY)
 
 
 def design_keys(keys: Mapping[str, Key]) -> dict[str, Key]:
-    """The `by` keys as one called "group", and "cluster" if it is there, each with its levels in order."""
+    """The `by` keys as one called "group", and any of "cluster" and "stratum", each with its levels in order."""
     by = [key for role, key in keys.items() if role.startswith("by:")]
     found = {"group": by[0] if len(by) == 1 else Key.of_tuples(by)} if by else {}
-    return {role: _sorted(key) for role, key in (found | {r: keys[r] for r in keys.keys() & {"cluster"}}).items()}
+    return {role: _sorted(key) for role, key in (found | {r: keys[r] for r in DRAWN_BY if r in keys}).items()}
 
 
 def in_order(tally: Tally, *names: str) -> Tally:

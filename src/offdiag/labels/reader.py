@@ -14,6 +14,7 @@ from offdiag.labels.ledger import Ledger
 from offdiag.labels.mistyped import refuse_mistyped
 from offdiag.labels.models import columns_of_models, copies_of_truth, side_by_side, stacking_columns, with_one_truth
 from offdiag.labels.respelling import with_spellings_merged
+from offdiag.labels.strata import SIZES, read_stratum_sizes, weighed
 from offdiag.options import AnyOptions, CompareOptions, Options
 from offdiag.sources.opening import Chooser, is_file, opened
 from offdiag.sources.roles import find_usual
@@ -42,6 +43,7 @@ class Reader:
         if (missing := options.get("missing")) not in (None, "error", "drop"):
             raise InputError(f"missing must be 'error' or 'drop', not {missing!r}.")
         check_spellings(options.get("spellings"))
+        self._sizes = None if (sizes := options.get("stratum_sizes")) is None else read_stratum_sizes(sizes)
         if isinstance(labels := options.get("labels"), Iterator):  # it is gone through more than once
             self.options = {**options, "labels": list(labels)}
 
@@ -69,6 +71,8 @@ class Reader:
             sides = () if self.predicts == "id" else labels_in(raw.tally)  # each side has ids of its own
             tally = with_spellings_merged(raw.tally, sides) if spellings == "merge" else raw.tally
             raw = replace(raw, tally=tally, origin=replace(raw.origin, spellings=spellings))
+        if (side := options.get("strata")) is not None and "stratum" not in raw.tally.keys:
+            raw = _stratified_by(raw, side)
         ledger = Ledger(_with_blanks_missing(raw, options.get("labels")))
         if (ignore := options.get("ignore")) is not None:
             ledger.ignore(ignore)
@@ -77,7 +81,12 @@ class Reader:
             suspects.refuse_totals(ledger.tally, raw, way_out)
         self.screen(ledger)
         ledger.settle_missing(options.get("missing") or "error", self.missing_advice)
-        return self.settle(ledger)
+        counted = self.settle(ledger)
+        if self._sizes is None:
+            return counted
+        if len(counted.tally) and not counted.has("stratum"):
+            raise InputError("stratum_sizes needs each item's stratum, as strata= (--strata).")
+        return replace(counted, facts={**counted.facts, SIZES: self._sizes[0]}).reading(self._sizes[1])
 
     def _counted(self, chooser: Chooser, actual: Any, predicted: Any, is_stacked: bool) -> tuple[list[str], RawCounts]:
         options = self.options
@@ -87,6 +96,8 @@ class Reader:
         design = chooser.several("within", options.get("within")) | chooser.several("by", options.get("by"))
         if (cluster := options.get("cluster")) is not None:
             design["cluster"] = chooser.named("cluster", cluster)
+        if (strata := options.get("strata")) is not None and (chooser.has_table or not isinstance(strata, str)):
+            design["stratum"] = chooser.named("strata", strata)
         if is_stacked:
             design |= stacking_columns(chooser, options.get("model"), options.get("id"), counts)
             only = (
@@ -142,7 +153,7 @@ class Reader:
             seen = [label for label in counted.seen_labels() if label not in classes.others]
             settled = Classes.of(seen, classes.declared, classes.awaited).with_outside(classes.others)
             counted = counted.relabelled(classes.labels, settled)
-        counted = self.conclude(counted)
+        counted = self.conclude(weighed(counted) if counted.has("stratum") else counted)
         return (
             counted.with_cells(counted.cells.copied())
             if isinstance(counted.cells, Tally) and counted.cells.values
@@ -197,3 +208,14 @@ def _with_blanks_missing(raw: RawCounts, labels: Any) -> RawCounts:
         return raw.locate(role, [*wanted, ""] if role in blank and None in wanted else wanted)
 
     return replace(raw, tally=raw.tally.merge_equal({**keys, **changed}), locate=locate)
+
+
+def _stratified_by(raw: RawCounts, side: Any) -> RawCounts:
+    if side not in ("actual", "predicted") or side not in raw.tally.keys:
+        raise InputError(
+            f"strata must hold each item's stratum, or name a side that has one class for each, not {side!r}."
+        )
+    tally = raw.tally.with_keys({**raw.tally.keys, "stratum": raw.tally.keys[side]})
+    return replace(
+        raw, tally=tally, locate=lambda role, values: raw.locate(side if role == "stratum" else role, values)
+    )

@@ -1,10 +1,12 @@
 """A row of metrics for each class or label, or for the worst of many."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 from offdiag.arrays import Array
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.gaps import worst_first
+from offdiag.intervals.picked import weakest_of, worst_first
 from offdiag.metrics.request import Request
 from offdiag.render.document import Block, Maker, Section, Table
 from offdiag.reports import interval_figures
@@ -43,7 +45,8 @@ def class_section(
         table = Table(header, rows, "l" + "r" * (len(header) - 1), meanings=meanings(requests), sortable=True).pruned()
         if len(order) == len(names):
             return [table]
-        return [f"The {len(order):,} with the worst {first.title}, of {len(names):,}:", table]
+        picked = "Their intervals do not allow for being picked as the worst." if confidence else ""
+        return [f"The {len(order):,} with the worst {first.title}, of {len(names):,}:", table, *filter(None, [picked])]
 
     plots: dict[str, Maker] = {
         "classes": lambda view: interval_figures.ranked(first, noun, names, columns[0], confidence, view)
@@ -51,6 +54,31 @@ def class_section(
     return Section(blocks(_WORST_SHOWN), heading=f"Each {noun}", on_page=lambda: blocks(_MOST_ON_PAGE), figures=plots)
 
 
-def weakest(noun: str, names: Sequence[str], request: Request, estimates: Sequence[Estimate]) -> list[Block]:
+def weakest(
+    noun: str,
+    nouns: str,
+    names: Sequence[str],
+    request: Request,
+    estimates: Sequence[Estimate],
+    confidence: Confidence | None,
+) -> list[Block]:
     order = worst_first(request.metric, estimates)[:1] if request.metric.best is not None else []
-    return [f"The weakest {noun} is {names[i]}, with {request.title} {decimal(estimates[i].value)}." for i in order]
+    chance = by_chance(nouns, request, names, estimates, confidence)
+    return [
+        f"The weakest {noun} is {names[i]}, with {request.title} {decimal(estimates[i].value)}. {chance}".strip()
+        for i in order
+    ]
+
+
+def by_chance(
+    nouns: str, request: Request, names: Sequence[Any], estimates: Sequence[Estimate], confidence: Confidence | None
+) -> str:
+    """A sentence on whether the worst of several is worse than chance would make it; empty if that is not known."""
+    if confidence is None or request.metric.best is None or len(estimates) < 2:
+        return ""
+    found = weakest_of(names, estimates, request.metric, confidence)
+    if math.isnan(found.low):
+        return ""
+    if found.stands_out:
+        return "The worst lies further from the others than chance explains."
+    return f"Chance alone could make one of {len(estimates):,} {nouns} look as bad as the worst."

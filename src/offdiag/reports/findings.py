@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-from offdiag.errors import InputError
+from offdiag.errors import InputError, plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.requirements import Check, refuse_hidden_abstentions, requirements_in
 from offdiag.labels.classes import IGNORED
 from offdiag.labels.names import read_names
+from offdiag.labels.strata import SIZES
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions, refuse_others
@@ -44,6 +45,8 @@ class Findings(ABC, Generic[_Analysis]):
     """Whether the result has classes, which `names=` can rename."""
     has_shares: ClassVar[bool] = True
     """Whether it can show a share of items, which a `method=` could be for."""
+    has_areas: ClassVar[bool] = False
+    """Whether it can show a ROC AUC."""
     further_scopes: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, analysis: _Analysis, options: ReportOptions) -> None:
@@ -51,10 +54,14 @@ class Findings(ABC, Generic[_Analysis]):
         refuse_others({name: value for name, value in options.items() if value is not None}, takes, "This report")
         self.analysis, self.counted, self.classes = analysis, analysis.counted, analysis.classes
         self.confidence = Confidence.optional(options.get("level", 0.95), options.get("method"), options.get("seed", 0))
-        if self.confidence and self.confidence.is_binomial and (self.counted.has("cluster") or not self.has_shares):
+        if self.confidence and self.confidence.is_binomial and (not analysis.design.is_simple or not self.has_shares):
             raise InputError(
                 f"The {self.confidence.method} interval is for a share of independent items, and this report has "
                 "none. Leave method= (--method) out."
+            )
+        if self.confidence and self.confidence.method == "delong" and not self.has_areas:
+            raise InputError(
+                "The delong interval is for a ROC AUC, and this report has none. Leave method= (--method) out."
             )
         self.names, name_files = read_names(options.get("names"), self.classes.proper)
         self.inputs = [*self.counted.origin.paths, *name_files]
@@ -146,6 +153,13 @@ class Findings(ABC, Generic[_Analysis]):
             lines.append(f"To predict an ignored label is a miss; those are under {IGNORED}, which is no class.")
         if (subjects := self.analysis.design.subject_count) is not None:
             lines.append(f"Intervals go by subject, of which there are {subjects:,}.")
+        if strata := self.analysis.design.strata:
+            weights = (
+                ", and each item counts for its stratum's size over the number sampled"
+                if SIZES in self.counted.facts
+                else ""
+            )
+            lines.append(f"The sample has {plural(len(strata.sampled), 'stratum', 'strata')}{weights}.")
         lines += self.context()
         if self.names and (unnamed := [label for label in self.classes.proper if label not in self.names]):
             lines.append(f"No name was given for {joined(map(shown, unnamed))}.")

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.gaps import Gap, gap, worst_first
+from offdiag.intervals.gaps import Gap, gap, summary_of
+from offdiag.intervals.picked import worst_first
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import column_names
 from offdiag.metrics.request import Request
 from offdiag.render.document import Block, Section, Table, findings
 from offdiag.reports import interval_figures, words
+from offdiag.reports.class_table import by_chance
 from offdiag.reports.words import amount, decimal, shown
 
 if TYPE_CHECKING:
@@ -90,6 +92,7 @@ class GroupFindings:
         blocks: list[Block] = [
             Table(header, rows, "lrrrrl", meanings=words.meanings([request]), sortable=True).pruned(),
             self._gap_sentence(widest),
+            *self._about_all(request, estimates),
         ]
 
         def figure(view: "View") -> "Figure":
@@ -98,6 +101,13 @@ class GroupFindings:
             return interval_figures.ranked(*about, view, overall=None if request.metric.uses_size else whole.value)
 
         return Section(blocks, f"By {self.column}: {request.title}, {ranking}", figures={"groups": figure})
+
+    def _about_all(self, request: Request, estimates: Sequence[Estimate]) -> list[Block]:
+        mean, deviation, count = summary_of(estimates)
+        if count < 3:
+            return []
+        text = f"The groups' mean is {decimal(mean)}, and their standard deviation {decimal(deviation)}."
+        return [f"{text} {by_chance('groups', request, self.names, estimates, self.confidence)}".strip()]
 
     def _gap_sentence(self, widest: Gap) -> str:
         if math.isnan(widest.value):
@@ -120,7 +130,8 @@ class GroupFindings:
             for i in order
         ]
         fair = {"fairness": words.estimates_data(self.fair, self.fair.values())} if self.fair else {}
-        return {"gaps": words.estimates_data(names, self.gaps), **fair, "groups": groups}
+        summaries = {name: summary_of(found)._asdict() for name, found in zip(names, self.estimates, strict=True)}
+        return {"summaries": summaries, "gaps": words.estimates_data(names, self.gaps), **fair, "groups": groups}
 
 
 def group_heading(counted: Counted) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from offdiag.errors import InputError
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.gaps import worst_first
+from offdiag.intervals.picked import worst_first
 from offdiag.metrics.request import Request
 from offdiag.render.figures import Interval, Intervals, View
 from offdiag.reports import words

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, TypeVar
 
 from offdiag.errors import InputError, plural
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.gaps import worst_first
 from offdiag.intervals.paired import Paired
+from offdiag.intervals.picked import worst_first
 from offdiag.intervals.requirements import Check
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import Request

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Generic, TypeVar, Unpack
 from offdiag.errors import listing, plural
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
-from offdiag.intervals.gaps import worst_first
 from offdiag.intervals.paired import Paired
+from offdiag.intervals.picked import worst_first
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import IntoMetric, Request
 from offdiag.options import Method, ReportOptions, spelled_out
@@ -73,6 +73,7 @@ class Models(Result[_Paired], Mapping[str, _Member], Generic[_Member, _Paired]):
         baseline: str | None = None,
         *,
         level: float = 0.95,
+        method: Method | None = None,
         seed: int = 0,
         **options: Any,
     ) -> Estimate:
@@ -80,8 +81,10 @@ class Models(Result[_Paired], Mapping[str, _Member], Generic[_Member, _Paired]):
 
         Unless it is named, the metric is the first of the report, such as accuracy or ROC AUC.
         """
-        pair, confidence = self._analysis.pair_of(model, baseline), Confidence(level, seed=seed)
-        return self._analysis.differences([self._request(metric, **options)], *pair, confidence)[0]
+        pair, confidence = self._analysis.pair_of(model, baseline), Confidence(level, method, seed)
+        estimates = self._analysis.differences([request := self._request(metric, **options)], *pair, confidence)
+        refuse_other_method(estimates, request, confidence)
+        return estimates[0]
 
     def verdict(self, metric: IntoMetric | None = None, *, level: float = 0.95, seed: int = 0) -> str:
         """Which model is best by a metric, in plain words, or that there is no clear difference."""

@@ -12,7 +12,8 @@ from offdiag.errors import InputError, listing, plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
-from offdiag.intervals.gaps import Gap, fairness, gap, worst_first
+from offdiag.intervals.gaps import Gap, Summary, fairness, gap, summary_of
+from offdiag.intervals.picked import Weakest, weakest_of, worst_first
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import merged, the_same
 from offdiag.labels.reader import Reader
@@ -187,6 +188,15 @@ class Groups(Shown, Mapping[Any, _Member]):
         """The `.highest` group minus the `.lowest`, with an interval that allows for the picking."""
         request, confidence = Request.of(metric, **options), Confidence(level, method, seed)
         return gap(self._whole._analysis, request, confidence, estimates=self._estimates(request, confidence))
+
+    def weakest(self, metric: IntoMetric, *, level: float = 0.95, seed: int = 0, **options: Any) -> Weakest:
+        """The worst group's `.name` and estimate, and whether it `.stands_out` by more than chance explains."""
+        request, confidence = Request.of(metric, **options), Confidence(level, seed=seed)
+        return weakest_of(list(self), self._estimates(request, confidence), request.metric, confidence)
+
+    def summary(self, metric: IntoMetric, **options: Any) -> Summary:
+        """The `.mean` and `.standard_deviation` of the groups' values, as cross-validation's folds are reported."""
+        return summary_of(self._whole._analysis.per_group([Request.of(metric, **options)], None)[0])
 
     def fairness(
         self, *, label: object = None, level: float = 0.95, method: Method | None = None, seed: int = 0

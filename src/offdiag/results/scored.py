@@ -51,7 +51,8 @@ class Scored(Result[_Analysis]):
         Args:
             metric: As for `score`.
             level: The share of such intervals that should hold the true value.
-            method: For a proportion: "wilson" (the default), "exact" or "resample". The rest are resampled.
+            method: A published interval in place of the default: "wilson" or "exact" for a share of independent
+                items, "delong" for a ROC AUC, or "wald" for any metric. "resample" takes a share like the rest.
             seed: Where resampling starts; one seed always gives one interval.
             options: Those of `score`.
         """

@@ -75,6 +75,8 @@ class Origin:
     """The saved counts that these add up, and so may replace."""
     threshold: float | None = None
     """The score from which an item was predicted positive, if the predictions were made from scores."""
+    held_out: tuple[float, ...] | None = None
+    """If that threshold was tuned on these items: the TP, FP, FN and TN that cross-validation expects of it."""
     spellings: Spellings | None = None
     from_text: bool = False
     """Whether labels and ids got their types from how they were written, as those of a file do."""
@@ -85,7 +87,7 @@ class Origin:
 
     def of_part(self) -> "Origin":
         """The origin of one group or model, for which what was said about the whole does not hold."""
-        return replace(self, name=None, columns={}, notes=(), examples={}, totals=())
+        return replace(self, name=None, columns={}, notes=(), examples={}, totals=(), held_out=None)
 
     def noting(self, note: str) -> "Origin":
         return replace(self, notes=(*self.notes, note))

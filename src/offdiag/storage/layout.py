@@ -1,9 +1,12 @@
 """Whether the counts in a file are those that a kind's reader could have given."""
 
+import numpy as np
+
 from offdiag.counting.values import LabelLists, Scores
 from offdiag.labels.counted import Counted, labels_in
 from offdiag.labels.ordering import DESIGN_KEYS
 from offdiag.labels.reader import Reader
+from offdiag.labels.strata import SAMPLED, Strata
 from offdiag.storage.json_values import require
 
 _FURTHER_KEYS = {*DESIGN_KEYS, "block", "model", "noise of actual"}
@@ -33,5 +36,10 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
         require(scored is None or set(scored) == set(labels), "a class has no scores")
     if reader.predicts != "id":
         require(all(tuple(key.levels) == labels for key in labels_in(tally).values()), "its levels are not its labels")
+    require(counted.has("stratum") == (SAMPLED in counted.facts), "it does not say how its strata were sampled")
+    if counted.has("stratum"):
+        strata = Strata.of(counted.tally, counted.facts)
+        drawn = np.bincount(strata.of_cell, tally.items, len(strata.sampled))
+        require(bool(((drawn <= strata.sampled) & (strata.sampled <= strata.sizes)).all()), "its strata are too small")
     require(reader.predicts != "score" or counted.classes.against_rest, "it has no positive class")
     require(reader.predicts == "class" or not counted.classes.outside, "it has predictions that are no class")

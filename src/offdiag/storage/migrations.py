@@ -58,6 +58,7 @@ def _with_history(content: Any, tally: Any, facts: Any, *, against_rest: bool = 
         "tally": {"values": {}} | tally,
         "set_aside": _set_aside(content["set_aside"], tally["weights"] is not None),
         "spellings": None,
+        "held_out": None,
         "from_text": False,
         "guesses": {"cluster ids": ["made up"]} if content["made_up_ids"] else {},
     }

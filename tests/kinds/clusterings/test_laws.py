@@ -21,6 +21,8 @@ def test_values_and_intervals_keep_their_bounds(columns, noise):
         e = table.interval(name)
         if math.isnan(e.value) or table.n < 3:
             assert e.reason
+        elif math.isnan(e.low):
+            assert e.reason.startswith("no interval")
         else:
             assert metric.bounds[0] <= e.low <= e.value <= e.high <= metric.bounds[1], name
             assert math.isfinite(e.high - e.low), name

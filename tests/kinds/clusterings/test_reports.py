@@ -37,7 +37,10 @@ def test_json():
     assert data["pairs"] == {name: getattr(table.pairs, name) for name in data["pairs"]}
     for name, found in data["metrics"].items():
         estimate = table.interval(name)
-        assert (found["value"], found["low"], found["high"]) == (estimate.value, estimate.low, estimate.high)
+        np.testing.assert_equal(
+            np.array([found[end] for end in ("value", "low", "high")], float),
+            (estimate.value, estimate.low, estimate.high),
+        )
     assert data["baselines"]["singletons"]["pair_precision"] is None
     assert data["splits"][0]["parts"][0] == {"cluster": 1, "count": 3, "noise": False}
 

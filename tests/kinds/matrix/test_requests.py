@@ -50,13 +50,15 @@ def test_an_own_metric_gets_averages_intervals_groups_and_differences(options):
     comparison = od.compare(ACTUAL, {"old": PREDICTED, "new": ACTUAL})
     for ask in CM.interval, CM.groups.gap, comparison.difference:
         own, built_in = ask(own_dice, **options), ask("f1", **options)
-        assert (own.value, own.low, own.high) == pytest.approx((built_in.value, built_in.low, built_in.high))
+        assert (own.value, own.low, own.high) == pytest.approx(
+            (built_in.value, built_in.low, built_in.high), nan_ok=True
+        )
 
 
 def test_an_own_proportion_gets_wilsons_interval():
     found = od.metric(bounds=(0, 1), best=1)(lambda c: od.Proportion(c.tp, c.tp + c.fn))
     assert CM.interval(found, label="a").low == CM.interval("recall", label="a").low
-    assert CM.interval(found, label="a").method == "wilson"
+    assert CM.interval(found, label="a").method.endswith("wilson")
 
 
 def test_an_own_metric_of_the_whole_matrix():

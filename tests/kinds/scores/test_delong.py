@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from kinds.scores.cases import repeatable, samples, simulated, wins
 from scipy.stats import norm
+from statsmodels.stats.proportion import proportion_confint
 
 import offdiag as od
 from offdiag.counting.scores import ScoreTally
@@ -24,12 +25,16 @@ def test_variance(sample):
     assert found == pytest.approx(variance(table), abs=1e-14)
 
 
-def test_the_interval_solves_the_score_equation():
+def test_the_published_interval_and_the_default():
     actual, scores = simulated(300)
-    table, found = wins(actual, scores), od.ThresholdSweep.compute(actual, scores).interval("roc_auc")
-    per_spread = variance(table) / (table.mean() * (1 - table.mean()))
-    for end in (found.low, found.high):
-        assert abs(end - table.mean()) == pytest.approx(norm.isf(0.025) * np.sqrt(per_spread * end * (1 - end)))
+    table, sweep = wins(actual, scores), od.ThresholdSweep.compute(actual, scores)
+    published, usual = sweep.interval("roc_auc", method="delong"), sweep.interval("roc_auc")
+    assert (published.low, published.high) == pytest.approx(norm.interval(0.95, table.mean(), variance(table) ** 0.5))
+    assert (published.method, usual.method) == ("delong", "delong-wilson")
+    size = table.mean() * (1 - table.mean()) / variance(table)
+    assert (usual.low, usual.high) == pytest.approx(
+        proportion_confint(table.mean() * size, size, method="wilson"), abs=0.003
+    )
 
 
 def test_separated_classes_are_not_certain():
@@ -61,7 +66,7 @@ def test_paired(seed):
     table = wins(actual, b) - wins(actual, a)
     error = np.sqrt(variance(table))
     comparison = od.compare(actual, scores={"a": a, "b": b})
-    test, found = comparison.delong("b", "a"), comparison.difference(model="b", baseline="a")
+    test, found = comparison.delong("b", "a"), comparison.difference(model="b", baseline="a", method="delong")
     assert (test.z, test.p_value) == pytest.approx((table.mean() / error, 2 * norm.sf(abs(table.mean()) / error)))
     assert (found.low, found.high) == pytest.approx(norm.interval(0.95, table.mean(), error))
     assert comparison.delong("a", "b").z == -test.z

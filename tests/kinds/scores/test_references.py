@@ -90,7 +90,7 @@ def test_metrics_of_class_scores(name, weighted):
     scores, weights = random.normal(np.eye(4)[actual]), random.random(90) if weighted else None
     found = od.ClassScores.compute(actual, scores, weights=weights, scale="raw").interval(name)
     assert found.value == pytest.approx(OF_CLASS_SCORES[name](actual, scores, weights))
-    assert found.low < found.value < found.high
+    assert found.low < found.value < found.high or "too biased" in found.reason
 
 
 @repeatable

@@ -1,5 +1,13 @@
 """The commands: each turns its options into one call of the library."""
 
-from offdiag.cli.commands import clusters, compare, merge, metrics, report, threshold
+from offdiag.cli.commands import clusters, compare, merge, metrics, report, sample_size, threshold
 
-ALL = (report.report, clusters.clusters, threshold.threshold, compare.compare, metrics.metrics, merge.merge)
+ALL = (
+    report.report,
+    clusters.clusters,
+    threshold.threshold,
+    compare.compare,
+    sample_size.sample_size,
+    metrics.metrics,
+    merge.merge,
+)

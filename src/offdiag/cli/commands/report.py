@@ -40,6 +40,9 @@ def report(
     content: Content = Content(),
     costs: Annotated[Path | None, option(CONTENT, "A table of costs: actual in rows, predicted in columns.")] = None,
     parents: Annotated[Path | None, option(CONTENT, "A file of classes and their parents, for a hierarchy.")] = None,
+    unit: Annotated[
+        float | None, option(CONTENT, "What one item measures, such as its area, for each class's total.")
+    ] = None,
     save: options.Save = None,
     output: Output = Output(),
 ) -> int:
@@ -82,5 +85,14 @@ def report(
     elif relabel:
         counted = counted.relabel(reading.beside(relabel), positive=positive)
     return finish(
-        counted, save, output, reading, [relabel], names=names, costs=costs, parents=parents, **content.arguments()
+        counted,
+        save,
+        output,
+        reading,
+        [relabel],
+        names=names,
+        costs=costs,
+        parents=parents,
+        unit=unit,
+        **content.arguments(),
     )

@@ -64,7 +64,15 @@ class ScoredClasses(Analysis):
     def _against_rest(self, position: int, scores: Scores) -> Counted:
         classes = replace(self.classes, positive=self.classes.labels[position], chosen_positive=True)
         origin = replace(self.counted.origin, totals=(), guesses={})
-        return on_two_sides(Counted(self.tally.with_values({"score": scores}), classes, self.counted.set_aside, origin))
+        return on_two_sides(
+            Counted(
+                self.tally.with_values({"score": scores}),
+                classes,
+                self.counted.set_aside,
+                origin,
+                self.counted.design_facts,
+            )
+        )
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
@@ -132,24 +140,12 @@ class ScoredClasses(Analysis):
     def why_undefined(self, request: Request, table: int) -> str | None:
         return self.ranks.degeneracy()
 
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        return [self._ends(request, replace(self.design, subjects=None), confidence) for request in requests]
-
-    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        return [self._ends(request, self.design, confidence) for request in requests]
-
-    def _ends(self, request: Request, design: Design, confidence: Confidence) -> Ends:
-        if request.metric.is_concordance and confidence.method != "resample":
-            return self._by_delong(request, design, confidence)
-        if request.metric.statistic is not Curve or design.subjects is not None or confidence.method == "resample":
-            return self.jackknifed([request], design, confidence)[0]
-        mean = cast(Mean, self.result(request))
-        ends = np.full((2, len(self.sweeps)), np.nan)
-        for position in np.flatnonzero(~np.isnan(mean.values)):
-            (found,) = self.sweeps[position].by_items([Request(request.metric)], confidence)
-            ends[:, position] = found.around(mean.values[position], request.metric.bounds)[:2]
-        low, high = (final_values(request, Mean(end, mean.weights)) for end in ends)
-        return Ends(low, high, "mean of the classes' intervals")
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        areas = [request for request in requests if request.metric.is_concordance and confidence.method != "resample"]
+        found = {request: self._by_delong(request, design, confidence) for request in areas}
+        if rest := [request for request in requests if request not in found]:
+            found.update(zip(rest, super().ends(rest, design, confidence), strict=True))
+        return [found[request] for request in requests]
 
     def _by_delong(self, request: Request, design: Design, confidence: Confidence) -> Ends:
         """The interval of a mean of AUCs. In one over pairs of classes, the classes are weighted equally."""
@@ -165,7 +161,7 @@ class ScoredClasses(Analysis):
         pull *= np.divide(mass, curves.mass, out=np.zeros(len(pull)), where=curves.mass > 0)
         # An item counts in its own class's AUC, and about as much again in those of the others.
         sizes = curves.sizes[defined] ** 2 / np.bincount(curves.actual, self.tally.mass_squared)[defined]
-        variance = delong.stratified_variance(pull, self.tally, design)
+        spread = delong.spread_of(pull, self.tally, design, as_published=confidence.method == "delong")
         return delong.auc_interval(
-            float(final_values(request, aucs)), variance, float((sizes / (2 * shares)).min()), confidence
+            float(final_values(request, aucs)), spread, float((sizes / (2 * shares)).min()), design, confidence
         )

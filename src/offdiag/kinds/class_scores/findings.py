@@ -28,6 +28,7 @@ _GLOSSES = {"hand_till_auc": "= the mean over pairs of classes", "macro_roc_auc"
 class ClassScoresFindings(Findings[ScoredClasses]):
     kind = "class_scores"
     heading = "Class scores"
+    has_areas = True
 
     def __init__(self, analysis: ScoredClasses, options: ReportOptions, costs: Any = None) -> None:
         super().__init__(analysis, options)
@@ -56,7 +57,7 @@ class ClassScoresFindings(Findings[ScoredClasses]):
         curves: dict[str, Maker] = {"roc": lambda _: several(titles, sweeps, [auc.value for auc in aucs], *about)}
         lead = words.headline(self.requests[0], self.estimates[0], self.confidence)
         return [
-            findings(lambda: [lead, *weakest("class", titles, self.of_class[0], aucs)]),
+            findings(lambda: [lead, *weakest("class", "classes", titles, self.of_class[0], aucs, self.confidence)]),
             Section([table, *notes], heading="How well the scores rank", figures=curves),
             class_section("class", titles, self.analysis.ranks.sizes, self.of_class, self.columns, self.confidence),
         ]

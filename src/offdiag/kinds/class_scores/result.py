@@ -85,6 +85,7 @@ class _PairedClassScores(Paired[ScoredClasses]):
 
 class _ComparisonFindings(ModelFindings[_PairedClassScores]):
     of_one = ClassScoresFindings
+    has_areas = True
 
 
 class ClassScoresComparison(Models[ClassScores, _PairedClassScores]):

@@ -13,10 +13,13 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.binomial import binomial_interval
+from offdiag.intervals.blocks import Blocks
+from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.spread import Reach, Spread, interval
 from offdiag.kinds.clusterings.cell_jackknife import MOST_JACKKNIFED, CellJackknife
 from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, is_noise
-from offdiag.labels.ordering import DESIGN_KEYS
+from offdiag.labels.ordering import DESIGN_KEYS, in_order
 from offdiag.metrics.catalogue import catalogue
 from offdiag.metrics.clusterings.observed import ClusterSizes, Observed
 from offdiag.metrics.clusterings.partitions import Pairs, Partitions
@@ -37,7 +40,9 @@ class Clustering(Analysis):
         cells, counts, self_pairs = self.cells, self.cells.mass, None
         if cells.weights is not None:
             squares = cells.mass_squared
-            if (
+            if self.counted.has("stratum"):  # an item stands for others, with whom it need share no cluster
+                self_pairs = float(squares.sum())
+            elif (
                 (counts % 1 == 0).all()
                 and (squares % 1 == 0).all()
                 and (squares >= counts).all()
@@ -89,21 +94,46 @@ class Clustering(Analysis):
     def _has_jackknife(self) -> bool:
         return self.item_count >= 3 and self.observed.n <= MOST_JACKKNIFED
 
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        if not self._has_jackknife:
+            return [Ends(math.nan, math.nan, "jackknife")] * len(requests)
+        by_items = [self._ends(request, confidence) for request in requests]
+        if design.is_simple:
+            return by_items
+        found = super().ends(requests, design, confidence)
         return [
-            self._ends(r, confidence) if self._has_jackknife else Ends(math.nan, math.nan, "jackknife")
-            for r in requests
+            ends._replace(is_biased=ends.is_biased | plain.is_biased)
+            for ends, plain in zip(found, by_items, strict=True)
         ]
 
     def _ends(self, request: Request, confidence: Confidence) -> Ends:
-        metric, jackknife = request.metric, self._jackknife
+        metric, jackknife, value = request.metric, self._jackknife, self.score(request)
         with np.errstate(all="ignore"):
-            without = final_values(Request(metric), clustering_result(metric, jackknife.left_out))
-        found = Ends(*jackknife.interval(self.score(request), without, metric.bounds, confidence), "jackknife")
+            without = final_values(Request(metric), clustering_result(metric, left_out := jackknife.left_out()))
+        spread = jackknife.spread(value, without)
+        if metric.statistic is not Pairs and Pairs not in metric.statistics:
+            spread = spread._replace(bias=self._bias(request, spread, left_out.holds_a_choice))
+        # A stray item costs a score two or three times its share.
+        reach = Reach.of_share(value, metric.bounds, jackknife.size / 3, confidence)
+        found = interval(value, spread, reach, metric.bounds, confidence, "jackknife")
         if metric.statistic is Partitions and isinstance(share := metric.result(self.observed), Proportion):
             # No one item makes or breaks a large cluster, so the jackknife cannot see how few clusters there are.
             return found.no_narrower_than(binomial_interval(share, None, confidence))
         return found
+
+    def _bias(self, request: Request, spread: Spread, holds_a_choice: bool) -> float:
+        """How far a score drifts with the size of the sample. The jackknife misses what picking the best adds."""
+        if not self._jackknife.is_complete:  # to first order, each cell adds one item's worth
+            return len(self.cells) / self._jackknife.size
+        if not holds_a_choice:
+            return float(spread.bias)
+        drift = float(np.mean([half.score(request) for half in self._halves])) - self.score(request)
+        return drift  # as Quenouille first estimated a bias
+
+    @cached_property
+    def _halves(self) -> list["Clustering"]:
+        cells = in_order(self.cells, *self.cells.keys).distinct()
+        return [self.on(self.counted.of_cells(half)) for half in Blocks.dealt(cells, Design(), 0, 2).tallies()]
 
 
 def value_of(request: Request, observed: Observed) -> float:

@@ -1,14 +1,9 @@
 """Intervals for scores of clusterings. A resampled row would pair with its own copy, so rows are left out instead."""
 
-import math
-from functools import cached_property
-
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.intervals.binomial import wilson_for_error
-from offdiag.intervals.estimate import Confidence
-from offdiag.intervals.resampling import MOST_BIAS
+from offdiag.intervals.spread import Spread
 from offdiag.metrics.clusterings.left_out import LeftOut
 from offdiag.metrics.clusterings.observed import Observed
 
@@ -29,10 +24,11 @@ class CellJackknife:
         self._squares = self._mass if squares is None else squares[cells]
         self._cells = cells
 
-    @cached_property
+        self._step = np.ones(len(cells)) if whole.is_whole else self._squares / self._mass
+        self.is_complete = len(cells) == len(whole.counts)
+
     def left_out(self) -> LeftOut:
-        step = np.ones(len(self._cells)) if self.whole.is_whole else self._squares / self._mass
-        return LeftOut(self.whole, self._cells, step)
+        return LeftOut(self.whole, self._cells, self._step)
 
     def _chosen(self, spread: Array) -> tuple[Array, Array]:
         """Every cell; or, of very many, a sample in which heavy cells and those behind wrong pairs are sure to be."""
@@ -48,30 +44,11 @@ class CellJackknife:
         cells, hits = np.unique(np.searchsorted(edges, (np.arange(MOST_CELLS) + 0.5) * spacing), return_counts=True)
         return cells, hits * spacing / harm[cells]
 
-    def interval(
-        self, value: float, without: Array, bounds: tuple[float, float], confidence: Confidence
-    ) -> tuple[float, float]:
+    def spread(self, value: float, without: Array) -> Spread:
         """`without` holds the score under `left_out`."""
-        slopes = np.nan_to_num(without - value) / self.left_out.step
-        mass = self._mass * self._stands_for
+        slopes = np.nan_to_num(without - value) / self._step
+        mass, shrink = self._mass * self._stands_for, 1 - 1 / self.size
         mean = float((mass * slopes).sum() / mass.sum())
-        error = math.sqrt((self._squares * self._stands_for * (slopes - mean) ** 2).sum() * (1 - 1 / self.size))
+        variance = (self._squares * self._stands_for * (slopes - mean) ** 2).sum() * shrink
         # The bias is a small difference of large sums, which only a complete set of cells resolves.
-        exact = len(self._cells) == len(self.whole.counts)
-        bias = float(np.clip(mean * self.whole.n * (1 - 1 / self.size), -MOST_BIAS * error, MOST_BIAS * error)) * exact
-        low, high = self._around(value, error, bounds, confidence)
-        return low - max(bias, 0), high - min(bias, 0)
-
-    def _around(
-        self, value: float, error: float, bounds: tuple[float, float], confidence: Confidence
-    ) -> tuple[float, float]:
-        """Wilson's interval for the share of the range that has this error: lopsided near an end, and never empty."""
-        half = confidence.z * error
-        unseen = 3 * confidence.z**2 / self.size  # a stray item costs a score two or three times its share
-        if math.isinf(bounds[1]):
-            return value - half, value + (half or unseen)
-        floor = max(bounds[0], -1.0)
-        if not (floor < value < bounds[1] and error > 1e-6 / self.size):
-            reach = max(half, unseen / (1 + unseen))
-            return value - reach, value + reach
-        return wilson_for_error(value, error, (floor, bounds[1]), confidence)
+        return Spread(variance, bias=mean * self.whole.n * shrink * self.is_complete)

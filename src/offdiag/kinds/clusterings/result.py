@@ -132,10 +132,12 @@ class PairConfusionMatrix(_TwoClusterings):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PairConfusionMatrix):
             return NotImplemented
-        return bool(self._analysis.observed.pair_counts == other._analysis.observed.pair_counts)
+        mine, theirs = self._analysis.observed.pair_counts, other._analysis.observed.pair_counts
+        rounding = 1e-12 * sum(mine) if isinstance(sum(mine) + sum(theirs), float) else 0
+        return all(abs(one - another) <= rounding for one, another in zip(mine, theirs, strict=True))
 
     def __hash__(self) -> int:
-        return hash(self._analysis.observed.pair_counts)
+        return hash(type(self))  # counts that are equal only to rounding must hash alike
 
     def __repr__(self) -> str:
         names = "different_in_both", "same_in_predicted_only", "same_in_true_only", "same_in_both"

@@ -70,7 +70,7 @@ class SizesOnly(Analysis):
 
     @cached_property
     def answers(self) -> Tables:
-        return answers_of(Tally({}, np.array([self.n])), self.classes, self.counted.set_aside)
+        return answers_of(Tally({}, np.array([self.n])), self.classes, self.counted.set_aside, {})
 
     def result(self, request: Request, *, squared: bool = False) -> Outcome:
         return np.array(value_of(request, self.observed))

@@ -46,7 +46,7 @@ class Classification(Analysis):
 
     @cached_property
     def tables(self) -> Tables:
-        return tables_of(self.tally, self.classes, ["predicted"])
+        return tables_of(self.tally, self.classes, ["predicted"], self.counted.facts)
 
     @cached_property
     def tree(self) -> Tree | None:
@@ -76,9 +76,31 @@ class Classification(Analysis):
 
     def score(self, request: Request) -> float:
         """Without an interval, the matrix is enough, and is quicker to make than its tables."""
-        if request.metric.statistic is Answers:
+        if request.metric.statistic is Answers or request.metric.is_test:
             return super().score(request)
         return float(final_values(request, self.result(request)))
+
+    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+        found, held_out = super().estimates(requests, confidence), self.counted.origin.held_out
+        if (
+            held_out is None
+            or self.classes.positive is None
+            or len(self.classes.labels) != 2
+            or not confidence
+            or confidence.method
+        ):
+            return found
+        # A tuned threshold flatters its items, so an interval also reaches around what cross-validation expects.
+        flip, sides = self.classes.labels.index(self.classes.positive) ^ 1, np.array([[1, 0, 1, 0], [1, 1, 0, 0]])
+        expected = replace(self.matrix, rows=sides[0] ^ flip, columns=sides[1] ^ flip, exact=np.array(held_out))
+        for i, (request, each) in enumerate(zip(requests, found, strict=True)):
+            if request.metric.is_of_classes and not math.isnan(each.low + each.value):
+                shift = float(np.nan_to_num(matrix_values([self.placed(request)], expected)[0] - each.value))
+                low, high = np.clip(
+                    [each.low + min(shift, 0), each.high + max(shift, 0)], *request.metric.bounds
+                ).tolist()
+                found[i] = replace(each, low=low, high=high, method=f"{each.method}, cross-validated")
+        return found
 
     def route(self, request: Request) -> Route:
         return _on_its_table(self.tables, self.placed(request), self._two_by_twos)
@@ -135,8 +157,8 @@ class Classification(Analysis):
         uses_size = self.design.is_weighted and any(request.metric.uses_size for request in requests)
         if (
             uses_size
-            or (confidence and self.counted.has("cluster"))
-            or any(r.metric.statistic is Answers for r in requests)
+            or (confidence and not self.design.is_simple)
+            or any(r.metric.statistic is Answers or (r.metric.is_test and not self.design.is_simple) for r in requests)
         ):
             return super().per_group(requests, confidence)
         found: list[list[Estimate]] = [[] for _ in requests]
@@ -172,6 +194,7 @@ class Classification(Analysis):
                 self.classes.grades,
                 outside=self.classes.outside,
                 labels=self.classes.labels,
+                weighed_by=self.tables.weighed_by,
             )
 
     def cells(self) -> list[Confusion]:

@@ -16,21 +16,26 @@ from offdiag.kinds.matrix.cost_findings import CostFindings
 from offdiag.kinds.matrix.costs import cost_of
 from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
+from offdiag.kinds.matrix.totals import TotalFindings, totals_of
 from offdiag.kinds.matrix.tree_findings import TreeFindings
 from offdiag.labels.costs import CostTable
+from offdiag.labels.strata import SIZES
 from offdiag.metrics.request import Request, requests_in
 from offdiag.metrics.statistics import Binary
 from offdiag.options import ReportOptions
 from offdiag.render import text
 from offdiag.render.document import Block, Caution, Document, Maker, Section, findings
 from offdiag.reports import words
-from offdiag.reports.class_table import class_section
+from offdiag.reports.class_table import by_chance, class_section
 from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.groups import GroupFindings
 from offdiag.reports.metric_table import metric_table
 from offdiag.reports.words import amount, decimal
 
-_WITH_POSITIVE = "accuracy,error_rate,recall,precision,specificity,false_positive_rate,prevalence,f1,mcc,kappa"
+_WITH_POSITIVE = (
+    "accuracy,error_rate,recall,precision,specificity,negative_predictive_value,false_positive_rate,"
+    "prevalence,f1,mcc,kappa"
+)
 _WITHOUT_POSITIVE = "accuracy,balanced_accuracy,macro_precision,macro_f1,weighted_f1,mcc,kappa"
 _PER_CLASS = "recall,precision,f1"
 _CONFUSIONS_SHOWN = 5
@@ -40,10 +45,14 @@ class MatrixFindings(Findings[Classification]):
     kind = "confusion_matrix"
     heading = "Confusion matrix"
 
-    def __init__(self, analysis: Classification, options: ReportOptions, costs: Any = None) -> None:
+    def __init__(
+        self, analysis: Classification, options: ReportOptions, costs: Any = None, unit: float | None = None
+    ) -> None:
         super().__init__(analysis, options)
         self.labels, self.positive = self.classes.labels, self.classes.positive
         self.binary = self.positive is not None and len(self.labels) == 2
+        self._per_class: dict[Request, list[Estimate]] = {}
+        self.unit = unit
         self.costs = None if costs is None else CostTable(costs)
         self.inputs += self.costs.paths if self.costs else ()
         per_class = (r.metric for r in self.asked or () if r.metric.statistic is Binary or r.metric.by_class)
@@ -73,6 +82,15 @@ class MatrixFindings(Findings[Classification]):
         analysis, confidence, parts = self.analysis, self.confidence, list[Chapter]()
         if self.costs:
             parts.append(CostFindings(cost_of(analysis, self.costs, confidence), self.called, confidence))
+        if self.unit is not None or SIZES in self.counted.facts:
+            parts.append(
+                TotalFindings(
+                    totals_of(analysis, 1 if self.unit is None else self.unit, confidence),
+                    self.called,
+                    self.unit,
+                    confidence,
+                )
+            )
         if analysis.tree:
             parts.append(TreeFindings(analysis, analysis.tree, confidence))
         if analysis.is_grouped:
@@ -147,9 +165,14 @@ class MatrixFindings(Findings[Classification]):
             return None, math.nan
         return self.labels[self.analysis.matrix.actual.argmax()], self.analysis.score(Request.of("no_information_rate"))
 
+    def _of_each_class(self, request: Request) -> list[Estimate]:
+        if request not in self._per_class:
+            (self._per_class[request],) = self.analysis.per_class([request], self.confidence)
+        return self._per_class[request]
+
     def _classes(self) -> Section:
         first, *others = self.class_requests
-        columns = [*self.analysis.per_class([first], self.confidence), *self.analysis.per_class(others, None)]
+        columns = [self._of_each_class(first), *self.analysis.per_class(others, None)]
         count = len(self.analysis.classes.proper)
         names, sizes = list(self.called.values())[:count], self.analysis.matrix.actual[:count]
         return class_section("class", names, sizes, self.class_requests, columns, self.confidence)
@@ -177,6 +200,11 @@ class MatrixFindings(Findings[Classification]):
                 f"{plural(float(sizes[weakest]), 'item')} found (recall {decimal(recalls[weakest])})"
                 + (f", level with {plural(ties, 'other class', 'other classes')}." if ties else ".")
             )
+            if len(self.labels) > 2:
+                recall = Request.of("recall")
+                lines += filter(
+                    None, [by_chance("classes", recall, self.labels, self._of_each_class(recall), self.confidence)]
+                )
         return lines
 
     def _confusions(self) -> list[Block]:

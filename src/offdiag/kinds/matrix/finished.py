@@ -3,24 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 
 from offdiag.counting.keys import Key, encode, objects
 from offdiag.counting.tally import Tally
-from offdiag.errors import InputError, listing
+from offdiag.errors import InputError, listing, plural
 from offdiag.kinds.matrix.edges import GridCells, cells_of_grid, refuse_shares
 from offdiag.kinds.matrix.reader import MatrixReader
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
 from offdiag.labels.ledger import Ledger
-from offdiag.options import AbstainOption, AnyOptions, ClassRules, IntoLabels, Rules, declared
+from offdiag.options import AbstainOption, AnyOptions, ClassRules, IntoLabels, Option, Rules, declared
 from offdiag.sources.amounts import checked_counts, checked_weights
 from offdiag.sources.columns import Categories, library_of, read_column, read_numbers
 from offdiag.sources.grids import grid_of_columns, grid_of_frame
 from offdiag.sources.numbers import parse_counts
-from offdiag.sources.opening import is_file, opened
+from offdiag.sources.opening import IntoData, is_file, opened
 from offdiag.sources.small_tables import whole_columns
 from offdiag.sources.source import NO_ORIGIN, Origin, RawCounts, Source
 from offdiag.sources.spellings import Vocabulary
@@ -33,6 +33,14 @@ class FinishedOptions(ClassRules, AbstainOption, total=False):
     """The options of `ConfusionMatrix.from_counts`."""
 
     ignore: Annotated[IntoLabels, declared(Rules)["ignore"]]
+    strata: Annotated[
+        Literal["actual", "predicted"] | None,
+        Option("The side whose classes were each sampled at a rate of their own."),
+    ]
+    stratum_sizes: Annotated[
+        IntoData | Sequence[float],
+        Option("How many items each has in all: a list in their order, a dict, a frame or a file."),
+    ]
 
 
 def read_matrix(counts: Any, rows: str | None, options: FinishedOptions) -> Counted:
@@ -62,7 +70,17 @@ def read_matrix(counts: Any, rows: str | None, options: FinishedOptions) -> Coun
     if labels is not None and (abstain := options.get("abstain")) is not None:
         ledger = Ledger(raw)
         labels = [label for label in ledger.values("actual", labels) if label not in ledger.values("actual", abstain)]
-    reader = MatrixReader(cast(AnyOptions, {**options, "labels": labels}))
+    sizes: Any = options.get("stratum_sizes")
+    if isinstance(sizes, list | tuple | np.ndarray):
+        edge = cells[0 if options.get("strata") == (rows or "actual") else 1]
+        if len(sizes) != len(edge):
+            raise InputError(
+                f"stratum_sizes lists {plural(len(sizes), 'size')}, and the matrix has {len(edge)} classes."
+            )
+        sizes = dict(zip(edge, sizes, strict=True))
+    if options.get("strata") is not None and raw.tally.weights is not None:
+        raise InputError("A stratified matrix holds the numbers of items that were sampled, which are whole.")
+    reader = MatrixReader(cast(AnyOptions, {**options, "labels": labels, "stratum_sizes": sizes}))
     return reader.finish(reader.checked(raw))
 
 

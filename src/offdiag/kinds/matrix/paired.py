@@ -71,16 +71,18 @@ class PairedMatrices(Paired[Classification]):
     def paired_ends(
         self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence
     ) -> list[Ends]:
-        tables = tables_of(self.tally, self.classes, [f"predicted:{model}", f"predicted:{baseline}"])
+        tables = tables_of(
+            self.tally, self.classes, [f"predicted:{model}", f"predicted:{baseline}"], self.counted.facts
+        )
         placed = list(map(self.each[model].placed, requests))
 
         def statistic(matrices: Sequence[Matrix]) -> Array:
             return np.asarray(matrix_values(placed, matrices[0]) - matrix_values(placed, matrices[1]))
 
-        (lows,), (highs,), method = (replace(tables, subjects=None) if design.subjects is None else tables).resample(
-            statistic, confidence
-        )
-        return [Ends(low, high, method) for low, high in zip(lows, highs, strict=True)]
+        spans = [request.metric.bounds[1] - request.metric.bounds[0] for request in requests]
+        own = tables.design.of_items if design.subjects is None else tables.design
+        found = tables.jackknifed(statistic, [(-span, span) for span in spans], own, confidence, placed)
+        return [Ends(ends.low[0], ends.high[0], ends.method, np.any(ends.is_biased)) for ends in found]
 
     def why_no_ends(self) -> str:
         return self.each[0].tables.why_no_ends()

@@ -7,7 +7,9 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, checked_count, listing, plural
-from offdiag.intervals.estimate import Confidence
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.intervals.estimator import refuse_other_method
+from offdiag.intervals.picked import Weakest, weakest_of
 from offdiag.kinds.matrix.analysis import Classification, Confusion
 from offdiag.kinds.matrix.binary_tables import read_tables
 from offdiag.kinds.matrix.costs import Cost, cost_of
@@ -15,12 +17,13 @@ from offdiag.kinds.matrix.findings import MatrixFindings, matrix_only
 from offdiag.kinds.matrix.finished import FinishedOptions, read_matrix
 from offdiag.kinds.matrix.reader import MatrixOptions, MatrixReader
 from offdiag.kinds.matrix.table_findings import TableFindings
+from offdiag.kinds.matrix.totals import totals_of
 from offdiag.kinds.matrix.tree import Tree, relabelled, with_parents
 from offdiag.labels.costs import CostTable
 from offdiag.labels.counted import Counted
 from offdiag.labels.mappings import IntoMapping, read_mapping
 from offdiag.metrics.request import IntoMetric, Request
-from offdiag.options import ReportOptions, refuse_others, spelled_out
+from offdiag.options import Method, ReportOptions, refuse_others, spelled_out
 from offdiag.reports.report import Report
 from offdiag.results.result import Groups, Kind, Result
 from offdiag.results.scored import Scored
@@ -149,6 +152,23 @@ class ConfusionMatrix(Scored[Classification]):
         (estimates,) = self._analysis.per_class([Request.of(metric, None, None, undefined, **parameters)], None)
         return {label: estimate.value for label, estimate in zip(self._counted.classes.proper, estimates, strict=True)}
 
+    def weakest(self, metric: IntoMetric = "recall", *, level: float = 0.95, seed: int = 0) -> Weakest:
+        """The worst class's `.name` and estimate, and whether it `.stands_out` by more than chance explains."""
+        request, confidence = Request.of(metric), Confidence(level, seed=seed)
+        (estimates,) = self._analysis.per_class([request], confidence)
+        return weakest_of(self.labels, estimates, request.metric, confidence)
+
+    def totals(
+        self, *, unit: float = 1, level: float = 0.95, method: Method | None = None, seed: int = 0
+    ) -> dict[Label, Estimate]:
+        """Each actual class's size in all that the sample stands for, such as the strata of a map.
+
+        `unit` is what one item measures, such as a pixel's area. The rest is as for `interval`.
+        """
+        found = totals_of(self._analysis, unit, confidence := Confidence(level, method, seed))
+        refuse_other_method(found.values(), Request.of("prevalence"), confidence)
+        return found
+
     def top_confusions(self, count: int | None = 5) -> list[Confusion]:
         """The largest errors, each with `.actual`, `.predicted` and `.count`; None gives all of them."""
         return self._analysis.top_confusions(checked_count(count))
@@ -205,16 +225,22 @@ class ConfusionMatrix(Scored[Classification]):
 
     @spelled_out
     def report(
-        self, *, costs: IntoData = None, parents: IntoMapping = None, **options: Unpack[ReportOptions]
+        self,
+        *,
+        costs: IntoData = None,
+        parents: IntoMapping = None,
+        unit: float | None = None,
+        **options: Unpack[ReportOptions],
     ) -> Report:
         """The matrix, its headline metrics and what is most confused, in plain words.
 
         Args:
             costs: Add what the errors cost, from a table as for `cost`.
             parents: Add how the errors go up a tree of classes, given as for `hierarchy`.
+            unit: Add each class's total in this unit, as for `totals`.
         """
         analysis = self._analysis if parents is None else self.hierarchy(parents)._analysis
-        return MatrixFindings(analysis, options, costs).report()
+        return MatrixFindings(analysis, options, costs, unit).report()
 
     def __repr__(self) -> str:
         size = f"{plural(self.n, 'item')}, {plural(len(self._counted.classes.proper), 'class', 'classes')}"

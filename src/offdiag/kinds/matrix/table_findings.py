@@ -60,7 +60,10 @@ class TableFindings(Findings[Classification]):
             "groups": lambda view: interval_figures.ranked(requests[0], heading, called, leads, self.confidence, view)
         }
         every = Table(header, rows, "l" + "r" * (len(header) - 1), meanings=words.meanings(requests), sortable=True)
-        sections = [findings(lambda: weakest("table", called, requests[0], leads)), Section([every], figures=plots)]
+        sections = [
+            findings(lambda: weakest("table", "tables", called, requests[0], leads, self.confidence)),
+            Section([every], figures=plots),
+        ]
         for name, found in zip(called, self.of_each, strict=True) if len(called) <= _MOST_IN_FULL else ():
             table, notes = metric_table(requests, found, self.confidence, {}, {})
             sections.append(Section([table, *notes], f"{heading} {name}"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,17 @@ from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, plural
 from offdiag.intervals.analysis import Analysis, Route
+from offdiag.intervals.blocks import Blocks, affordable_blocks
+from offdiag.intervals.cells import edited, reach_of, spread_without_blocks
+from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.estimator import estimate, labelled
-from offdiag.intervals.resampling import CellDraws, resample
+from offdiag.intervals.spread import Reach, interval, unseen_items
 from offdiag.intervals.tables import Tables
 from offdiag.kinds.matrix.analysis import Classification, on_every_class
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
+from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import final_values, mean_over, on_binary
 from offdiag.metrics.formulas.accuracy import accuracy
 from offdiag.metrics.label_sets import FALSE_ALARM, MISS, LabelSets, SetCounter
@@ -28,7 +32,6 @@ from offdiag.sources.spellings import Label
 
 MOST_SUBSTITUTIONS = 200_000_000
 
-_PRIOR, _LABELS_WITH_PRIOR = 0.3, 10
 _BITS = Classes.of([0, 1])
 
 
@@ -85,7 +88,7 @@ class Multilabel(Analysis):
     def per_label(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         """For each request, its estimate for each label."""
         placed, (items, *weighted) = list(map(on_every_class, requests)), self.two_by_twos
-        if confidence and self.counted.has("cluster"):
+        if confidence and not self.design.is_simple:
             each = (
                 Classification(self.of_label(place)).estimates(list(map(_for_bit, requests)), confidence)
                 for place in range(len(items))
@@ -119,28 +122,46 @@ class Multilabel(Analysis):
             return plural(int(self.tally.items[mask].sum()), "item")
         return labelled("the label", "the labels", self.classes.labels, mask)
 
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        """Whole items are resampled, with imagined ones that hit, miss or wrongly give one of the rarest labels."""
-        seen, c = self.tally.project("actual", "predicted").distinct(), self.sets.classes
-        used = np.flatnonzero(c.tp + c.fn + c.fp)
-        rare = used[largest(-(c.tp + c.fn)[used], _LABELS_WITH_PRIOR)]
-        hits, false_alarms, misses = (len(seen) + np.arange(3 * len(rare))).reshape(3, -1)
-        actual, predicted = (
-            (np.concatenate([lists.cells, hits, own]), np.concatenate([lists.labels.codes, rare, rare]))
-            for lists, own in ((seen.values["actual"], misses), (seen.values["predicted"], false_alarms))
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        """Whole items are left out, since one item's errors come together."""
+        drawn_by = [
+            role for role in DRAWN_BY if self.counted.has(role) and (role != "cluster" or design.subjects is not None)
+        ]
+        seen = self.tally.project("actual", "predicted", *drawn_by).distinct()
+        counter, design = self._counter_of(seen), Design.of(seen, self.counted.facts)
+        values, bounds = _values(requests, counter, seen.mass), [request.metric.bounds for request in requests]
+        blocks = Blocks.dealt(seen, design, confidence.seed, affordable_blocks(len(counter.cell), 8_000_000))
+        method, by_subject = (
+            "jackknife" if design.subjects is None else "subject jackknife",
+            design.subjects is not None,
         )
-        imagined = 3 * len(rare)
-        counter = SetCounter(actual, predicted, len(seen) + imagined, len(self.classes.labels))
-        mass, squares = (np.append(amount, np.zeros(imagined))[None] for amount in (seen.mass, seen.mass_squared))
-        unit = np.fmax(np.divide(squares, mass, out=np.zeros_like(mass), where=mass > 0), squares.sum() / mass.sum())
-        prior = np.append(np.zeros(len(seen)), np.full(imagined, _PRIOR / max(len(rare), 1)))[None]
+        if blocks.count < 2:
+            return [Ends(np.nan, np.nan, method)] * len(requests)
+        copies = blocks.counts(np.arange(len(seen)), len(seen))
+        spread = spread_without_blocks(
+            partial(_values, requests, counter), values, bounds, copies, are_subjects=by_subject
+        )
+        down, up = self._reach(requests, seen, values, confidence)
+        return [
+            interval(values[i], spread.at(i), Reach(down[0, i], up[0, i]), bounds[i], confidence, method)
+            for i in range(len(requests))
+        ]
 
-        def statistic(counts: Array) -> Array:
-            sets = counter.statistics(counts)
-            return np.stack([final_values(request, evaluate_sets(request, sets)) for request in requests], axis=-1)
-
-        (lows,), (highs,), method = resample(CellDraws(mass, unit, prior), statistic, confidence)
-        return [Ends(low, high, method) for low, high in zip(lows, highs, strict=True)]
+    def _reach(self, requests: Sequence[Request], seen: Tally, values: Array, confidence: Confidence) -> Reach:
+        """How far the values go with a few items that hit, miss or wrongly give the rarest label."""
+        c = self.sets.classes
+        rarest = np.where(c.tp + c.fn > 0, c.tp + c.fn, np.inf).argmin()
+        hit, false_alarm, miss = imagined = len(seen) + np.arange(3)
+        actual, predicted = (
+            (np.append(lists.cells, [hit, own]), np.append(lists.labels.codes, [rarest, rarest]))
+            for lists, own in ((seen.values["actual"], miss), (seen.values["predicted"], false_alarm))
+        )
+        counter = SetCounter(actual, predicted, len(seen) + 3, len(self.classes.labels))
+        amount, table = np.full(3, unseen_items(confidence) / seen.size_per_count), np.zeros(3, np.int64)
+        found = edited(
+            partial(_values, requests, counter), np.append(seen.mass, np.zeros(3))[None], table, imagined, amount
+        )
+        return reach_of(found - values, table, 1)
 
     def substitutions(self, count: int | None) -> list[Substitution]:
         from scipy.sparse import csr_array
@@ -165,6 +186,11 @@ class Multilabel(Analysis):
             Substitution(labels[pairs.row[i]], labels[pairs.col[i]], pairs.data[i].item())
             for i in largest(pairs.data, count)
         ]
+
+
+def _values(requests: Sequence[Request], counter: SetCounter, mass: Array) -> Array:
+    sets = counter.statistics(mass)
+    return np.stack([final_values(request, evaluate_sets(request, sets)) for request in requests], axis=-1)
 
 
 def _for_bit(request: Request) -> Request:

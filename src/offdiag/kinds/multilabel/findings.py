@@ -48,7 +48,9 @@ class MultilabelFindings(Findings[Multilabel]):
         names, sizes = list(called.values()), analysis.sets.classes.tp + analysis.sets.classes.fn
         lead = words.headline(self.requests[0], self.estimates[0], self.confidence)
         return [
-            findings(lambda: [lead, *weakest("label", names, first, columns[0]), *lines[:1]]),
+            findings(
+                lambda: [lead, *weakest("label", "labels", names, first, columns[0], self.confidence), *lines[:1]]
+            ),
             Section([table, *notes], heading="Metrics"),
             class_section("label", names, sizes, self.of_label, columns, self.confidence),
             *([Section(lines, "Most often replaced")] if lines else ()),

@@ -13,7 +13,9 @@ from offdiag.counting.scores import ScoreTally
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.spread import Spread
 from offdiag.kinds.scores import binning, delong
 from offdiag.kinds.scores.sorted_scores import SortedScores, are_positive
 from offdiag.labels.counted import Counted
@@ -136,24 +138,29 @@ class Sweep(Analysis):
         scores = self.tally.values["score"].numbers.astype(float, copy=False)
         return delong.cell_pulls(self.steps, auc, scores, are_positive(self.tally, self.classes))
 
-    def by_items(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        def ends(request: Request) -> Ends:
+    def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        found, can_draw = dict[Request, Ends](), design.subjects is None and confidence.method != "wald"
+        for request in requests:
             value = self.score(request)
             if request.metric.is_concordance and confidence.method != "resample":
-                return delong.auc_interval(value, delong.variance(self.steps, value), self.smallest_class, confidence)
-            low, high = value + self._resampled_changes(request.metric, confidence)
-            return Ends(low, high, "dirichlet")
+                found[request] = delong.auc_interval(
+                    value, self._spread(value, design, confidence), self.smallest_class, design, confidence
+                )
+            elif can_draw:
+                low, high = value + self._resampled_changes(request.metric, confidence)
+                found[request] = Ends(low, high, "dirichlet")
+        if rest := [request for request in requests if request not in found]:
+            found.update(zip(rest, super().ends(rest, design, confidence), strict=True))
+        return [found[request] for request in requests]
 
-        return list(map(ends, requests))
+    @property
+    def effective_size(self) -> float:
+        return self.smallest_class
 
-    def by_subjects(self, requests: Sequence[Request], confidence: Confidence) -> list[Ends]:
-        def ends(request: Request) -> Ends:
-            if not request.metric.is_concordance or confidence.method == "resample":
-                return self.jackknifed([request], self.design, confidence)[0]
-            variance = delong.stratified_variance(self.pulls(value := self.score(request)), self.tally, self.design)
-            return delong.auc_interval(value, variance, self.smallest_class, confidence)
-
-        return list(map(ends, requests))
+    def _spread(self, auc: float, design: Design, confidence: Confidence) -> Spread:
+        if design.is_simple:
+            return Spread(delong.variance(self.steps, auc))
+        return delong.spread_of(self.pulls(auc), self.tally, design, as_published=confidence.method == "delong")
 
     def _resampled_changes(self, metric: Metric, confidence: Confidence) -> Array:
         """How far below and above the value its interval ends."""

@@ -1,7 +1,8 @@
 """A chosen threshold beside the obvious alternatives."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from offdiag.intervals.estimate import Confidence
 from offdiag.intervals.requirements import Requirement, requirements_in
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.search import Search, at_each
+from offdiag.labels.counted import Counted
 from offdiag.metrics.formulas.costs import cost, cost_at_prevalence
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers, Binary
@@ -82,6 +84,14 @@ class Chosen:
     @cached_property
     def held_out_counts(self) -> Binary:
         return self.search.held_out()
+
+    def matrix(self, threshold: float) -> Counted:
+        """The matrix at the choice, which knows that it was tuned. It is called by a threshold that gives it."""
+        counted, c = self.search.sweep.at(self.search.step, threshold), self.held_out_counts
+        expected = tuple(map(float, (c.tp, c.fp, c.fn, c.tn)))
+        return replace(
+            counted, origin=replace(counted.origin, held_out=None if math.isnan(sum(expected)) else expected)
+        )
 
     def held_out(self, request: Request) -> float:
         return float(at_each(request, self.held_out_counts))

@@ -7,9 +7,10 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.scores import ScoreTally, ranked
 from offdiag.counting.tally import Tally
-from offdiag.intervals.binomial import unseen_share, wilson_for_error
+from offdiag.counting.values import ranks_of
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.spread import Reach, Spread, interval, satterthwaite, spread_in_strata, spread_of_blocks
 
 
 def pulls(tally: ScoreTally, auc: float) -> Array:
@@ -44,27 +45,38 @@ def cell_pulls(tally: ScoreTally, auc: float, scores: Array, positive: Array) ->
     return np.asarray(pulls(tally, auc)[positive.astype(int), steps])
 
 
-def stratified_variance(pull: Array, tally: Tally, design: Design) -> float:
-    """The variance of a statistic that each unit of a cell's weight moves by `pull`, with the classes' sizes fixed."""
-    mass, squares, stratum, subject = tally.mass, tally.mass_squared, tally.keys["actual"].codes, design.subjects
-    totals = np.bincount(stratum, mass)
-    with np.errstate(all="ignore"):
-        centred = np.nan_to_num(pull - (np.bincount(stratum, mass * pull) / totals)[stratum])
-        factors = np.nan_to_num(small_sample_factor(totals**2 / np.bincount(stratum, squares)))
+@np.errstate(all="ignore")
+def spread_of(pull: Array, tally: Tally, design: Design, *, as_published: bool = False) -> Spread:
+    """The spread of a statistic that each unit of a cell's weight moves by `pull`, with the classes' sizes fixed.
+
+    Between subjects, the published variance (Obuchowski 1997) is too small where a few hold most of a class. The
+    other is nearly the jackknife's: each subject's pull is divided by the share of the class that it leaves.
+    """
+    mass, squares, actual, subject = tally.mass, tally.mass_squared, tally.keys["actual"].codes, design.subjects
+    totals = np.bincount(actual, mass)
+    centred = np.nan_to_num(pull - (np.bincount(actual, mass * pull) / totals)[actual])
+    if (strata := design.strata) and subject is None:
+        sums = (
+            np.bincount(strata.of_cell, each, len(strata.sampled)) for each in (mass * centred, squares * centred**2)
+        )
+        return spread_in_strata(next(sums), next(sums), strata)
     if subject is None:
-        return float((squares * centred**2 * factors[stratum]).sum())
+        terms = (
+            squares * centred**2 * np.nan_to_num(small_sample_factor(totals**2 / np.bincount(actual, squares)))[actual]
+        )
+        fourth = np.nan_to_num(terms**2 * squares / np.square(mass, dtype=float)).sum()
+        return Spread(terms.sum(), satterthwaite(terms.sum(), fourth, mass.sum() * tally.size_per_count))
     count = np.count_nonzero(np.bincount(subject))
-    return float(np.square(np.bincount(subject, mass * centred)).sum() * count / max(count - 1, 1))
+    if as_published:
+        return Spread(np.square(np.bincount(subject, mass * centred)).sum() * count / max(count - 1, 1))
+    within = ranks_of(subject * len(totals) + actual)
+    rest = 1 - np.bincount(within, mass)[within] / totals[actual]
+    changes = np.bincount(subject, mass * centred / np.where(rest > 1e-9, rest, np.nan))
+    return spread_of_blocks(changes)._replace(bias=0.0)
 
 
-def auc_interval(auc: float, variance: float, smallest_class: float, confidence: Confidence) -> Ends:
-    """Wilson's interval for a share with this variance, widened for badly ranked items that luck left out."""
-    low, high = wilson_for_error(auc, math.sqrt(variance), (0, 1), confidence)
-    unseen = unseen_share(smallest_class, confidence)
-    return Ends(min(low, auc - unseen * auc), max(high, auc + unseen * (1 - auc)), "delong")
-
-
-def standard_error(variance: float, smallest_class: float) -> float:
-    """The standard error of a difference. Where the items show no variance, that of unseen ones stands in."""
-    usual = Confidence()
-    return math.sqrt(variance) if variance > 1e-24 else unseen_share(smallest_class, usual) / usual.z
+def auc_interval(auc: float, spread: Spread, smallest_class: float, design: Design, confidence: Confidence) -> Ends:
+    """Wilson's interval for a share with DeLong's variance."""
+    spread = spread._replace(freedom=math.inf) if design.is_simple else spread
+    reach = Reach.of_share(auc, (0, 1), 1.5 * smallest_class, confidence)
+    return interval(auc, spread, reach, (0, 1), confidence, "delong-wilson")

@@ -38,6 +38,7 @@ class SweepFindings(Findings[Sweep]):
 
     kind = "threshold_sweep"
     heading = "Thresholds"
+    has_areas = True
 
     def __init__(
         self, analysis: Sweep, options: ReportOptions, goal: Request | None = None, of: Chosen | None = None
@@ -97,7 +98,9 @@ class SweepFindings(Findings[Sweep]):
             return checks + [
                 Check(limit.text, False, math.nan, "no threshold meets the requirements") for limit in self.limits
             ]
-        return checks + [check(self.choice.matrix, limit, self.confidence) for limit in self.limits]
+        chosen = self.choice.chosen  # a limit is checked as the search judged it, on the threshold's own intervals
+        matrix = Classification(self.analysis.at(chosen.search.step, chosen.threshold))
+        return checks + [check(matrix, limit, self.confidence) for limit in self.limits]
 
     def data(self) -> dict[str, Any]:
         found = {kind: curves.points(self.analysis, kind, _POINTS_IN_DATA) for kind in curves.kinds_of(self.analysis)}
@@ -153,7 +156,7 @@ class _ChoiceFindings:
     ) -> None:
         self.called = called
         self.chosen, self.confidence, self.search = chosen, confidence, chosen.search
-        self.matrix = Classification(self.search.sweep.at(self.search.step, chosen.threshold))
+        self.matrix = Classification(chosen.matrix(chosen.threshold))
         self.requests = requests or requests_in(_AT_THRESHOLD)
         self.estimates = self.matrix.estimates(self.requests, confidence)
         self.goal = "cost" if chosen.is_cost else self.search.goal.title

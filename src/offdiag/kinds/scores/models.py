@@ -21,7 +21,7 @@ class ScoreComparisonFindings(ModelFindings[PairedSweeps]):
     kind = "score_comparison"
     noun = "score"
     of_one = SweepFindings
-    has_shares = False
+    has_shares, has_areas = False, True
 
     @classmethod
     def usual_metrics(cls, analysis: PairedSweeps) -> str:

@@ -13,6 +13,7 @@ from offdiag.errors import InputError
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.paired import Paired, holm
+from offdiag.intervals.spread import Reach, Spread, interval
 from offdiag.kinds.scores import delong
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.metrics.formulas.scores import roc_auc
@@ -45,19 +46,30 @@ class PairedSweeps(Paired[Sweep]):
     def _pulls(self) -> list[Array]:
         return [sweep.pulls(auc) for sweep, auc in zip(self.each, self.aucs, strict=True)]
 
+    def _spread(self, model: int, baseline: int, design: Design, *, as_published: bool = False) -> Spread:
+        return delong.spread_of(
+            self._pulls[model] - self._pulls[baseline], self.tally, design, as_published=as_published
+        )
+
     def _error(self, model: int, baseline: int, design: Design) -> float:
-        variance = delong.stratified_variance(self._pulls[model] - self._pulls[baseline], self.tally, design)
-        return delong.standard_error(variance, self.each[0].smallest_class)
+        """DeLong's standard error. Where the items show no variance, that of unseen ones stands in."""
+        variance, usual = self._spread(model, baseline, design, as_published=True).variance, Confidence()
+        return math.sqrt(variance) if variance > 1e-24 else float(self._reach(0, usual).up) / usual.z
+
+    def _reach(self, difference: float, confidence: Confidence) -> Reach:
+        return Reach.of_share(difference, (-1, 1), 3 * self.each[0].smallest_class, confidence)
 
     def paired_ends(
         self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence
     ) -> list[Ends]:
-        others = [request for request in requests if not request.metric.is_concordance]
-        found = iter(super().paired_ends(others, model, baseline, design, confidence))
-        value, half = self.aucs[model] - self.aucs[baseline], confidence.z * self._error(model, baseline, design)
-        return [
-            Ends(value - half, value + half, "delong") if r.metric.is_concordance else next(found) for r in requests
+        others = [
+            request for request in requests if not request.metric.is_concordance or confidence.method == "resample"
         ]
+        found = iter(super().paired_ends(others, model, baseline, design, confidence))
+        value = self.aucs[model] - self.aucs[baseline]
+        spread = self._spread(model, baseline, design, as_published=confidence.method == "delong")
+        of_aucs = interval(value, spread, self._reach(value, confidence), (-1, 1), confidence, "delong-wilson")
+        return [next(found) if request in others else of_aucs for request in requests]
 
     def p_value(self, request: Request, model: int, baseline: int) -> float | None:
         return self.test(model, baseline).holm_p_value if request.metric.is_concordance else None
@@ -70,7 +82,7 @@ class PairedSweeps(Paired[Sweep]):
     def _tests(self) -> dict[tuple[int, int], DeLongTest]:
         if obstacle := self.design.obstacle:
             raise InputError(f"There is no test, and {obstacle}.")
-        designs = {self.design, replace(self.design, subjects=None)} if self.counted.has("cluster") else {self.design}
+        designs = {self.design, self.design.of_items} if self.counted.has("cluster") else {self.design}
         scores = {
             (baseline, model): (self.aucs[model] - self.aucs[baseline])
             / max(self._error(model, baseline, design) for design in designs)

@@ -37,8 +37,8 @@ class Choice(Shown):
 
     @cached_property
     def matrix(self) -> ConfusionMatrix:
-        """The confusion matrix at the threshold."""
-        return ConfusionMatrix(self._chosen.search.sweep.at(self._chosen.search.step, self.threshold))
+        """The confusion matrix at the threshold. Its intervals allow for the tuning."""
+        return ConfusionMatrix(self._chosen.matrix(self.threshold))
 
     @property
     def value(self) -> float:

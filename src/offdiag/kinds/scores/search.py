@@ -14,6 +14,7 @@ from offdiag.counting.scores import ScoreTally
 from offdiag.counting.threads import in_parallel, parts
 from offdiag.errors import InputError
 from offdiag.intervals.binomial import binomial_interval
+from offdiag.intervals.blocks import blocks_of_subjects
 from offdiag.intervals.estimate import Confidence
 from offdiag.intervals.requirements import Requirement
 from offdiag.kinds.scores.analysis import RESAMPLED_STEPS, Sweep, redrawn
@@ -92,7 +93,7 @@ class Search:
         if not requirement.end:
             return at_each(requirement.request, counts)
         share = on_binary(checked(requirement.request).metric, counts)
-        if not isinstance(share, Proportion) or self.sweep.design.is_weighted or self.sweep.counted.has("cluster"):
+        if not isinstance(share, Proportion) or self.sweep.design.is_weighted or not self.sweep.design.is_simple:
             raise InputError(
                 f"{requirement.text!r}: in a search, only an unweighted share of independent items has an interval."
             )
@@ -152,7 +153,7 @@ class Search:
         sweep, size = self.sweep, len(self._coarse.thresholds)
         if sweep.design.subjects is None:
             return None
-        block, blocks = sweep.design.blocks_of_subjects(self.confidence.seed)
+        block, blocks = blocks_of_subjects(sweep.design.subjects, self.confidence.seed)
         step = size - self._coarse.thresholds[::-1].searchsorted(sweep.tally.values["score"].numbers, "right")
         places = (2 * block + are_positive(sweep.tally, sweep.classes)) * size + np.minimum(step, size - 1)
         return np.bincount(places, sweep.tally.mass, blocks * 2 * size).reshape(blocks, 2, size)

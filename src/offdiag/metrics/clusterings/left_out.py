@@ -21,6 +21,8 @@ class LeftOut(Partitions):
         self.whole, self.cells, self.step = whole, cells, step
         self.n, self.is_whole = whole.n - step, whole.is_whole
         self.self_pairs = whole.self_pairs - (step if whole.self_pairs == whole.n else step * step)
+        self.holds_a_choice = False
+        """Whether a sum that was asked for holds fixed what the sample chose: each cluster's lead, or a matching."""
         self._clusters = {side: clusters.of_cell[cells] for side, clusters in whole.sides.items()}
 
     def _size(self, part: Part) -> Array:
@@ -38,6 +40,7 @@ class LeftOut(Partitions):
         return float(self.whole.squares(part)) - self.step * (2 * self._size(part) - self.step)
 
     def majority(self, side: Side) -> Any:
+        self.holds_a_choice = True
         # A cell that ties for the lead is treated as leading: the tie is an accident of the sample.
         leads = self._size("cells") == self.whole.sides[side].largest_cell[self._clusters[side]]
         return self.whole.majority(side) - self.step * leads
@@ -60,7 +63,7 @@ class LeftOut(Partitions):
 
     def matched(self, gain: Gain) -> Any:
         """The matching is held fixed."""
-        whole, step = self.whole, self.step
+        whole, step, self.holds_a_choice = self.whole, self.step, True
         matching = whole.matching(gain)
         total = np.full(len(self.cells), whole.matched(gain))
         for side, clusters in whole.sides.items():

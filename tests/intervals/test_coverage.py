@@ -1,0 +1,110 @@
+"""Settings in which intervals and verdicts easily go wrong, and a quick slice of the benchmark's random ones."""
+
+import math
+
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+import offdiag as od
+from benchmarks.coverage import false_verdicts, measure
+
+compute = od.ConfusionMatrix.compute
+
+
+def covered(estimates, truth):
+    return np.mean([each.low <= truth <= each.high for each in estimates])
+
+
+def test_a_slice_of_random_populations():
+    settings = [setting for number in range(16) for setting in measure(15, 40, number)]
+    assert 0.93 < sum(each.covered for each in settings) / sum(each.given for each in settings) < 0.985
+    assert sum(each.is_withheld for each in settings) <= 3
+    assert np.nanmedian([each.width for each in settings]) < 1.35
+    assert np.mean([false_verdicts(15, 30, number)[1] for number in range(6)]) < 0.06
+
+
+def test_subjects_with_many_rows():
+    random, subjects = np.random.default_rng(0), np.tile(np.arange(30), 2)
+
+    def sample():
+        errors = random.binomial(200, random.uniform(0, 0.2, 30))
+        return compute([1] * 60, [1] * 30 + [0] * 30, counts=np.append(200 - errors, errors), cluster=subjects)
+
+    assert 0.92 < covered((sample().interval("accuracy") for _ in range(400)), 0.9) < 0.98
+
+
+def test_the_worst_of_equal_classes_is_judged_as_picked():
+    random, actual = np.random.default_rng(0), np.repeat(np.arange(100), 40)
+    found = [compute(actual, (actual + (random.random(4000) < 0.2)) % 100).weakest() for _ in range(100)]
+    assert covered(found, 0.8) > 0.92
+    assert np.mean([each.stands_out for each in found]) < 0.07
+    predicted = (actual + (random.random(4000) < np.where(actual == 7, 0.7, 0.2))) % 100
+    assert (compute(actual, predicted).weakest().name, compute(actual, predicted).weakest().stands_out) == (7, True)
+    assert "Chance alone could" in str(compute(actual, (actual + (random.random(4000) < 0.2)) % 100).report())
+
+
+def test_one_error_in_a_small_group_is_no_finding():
+    matrix = compute([1] * 4, [1, 0, 1, 0], counts=[4950, 50, 14, 1], by=[0, 0, 1, 1])
+    assert matrix.groups.gap("accuracy").low == 0
+    assert not matrix.groups.weakest("accuracy").stands_out
+
+
+def test_a_tuned_threshold():
+    random, actual, found = np.random.default_rng(0), np.repeat([1, 0], [30, 120]), []
+    for _ in range(150):
+        choice = od.ThresholdSweep.compute(actual, random.normal(size=150) + actual).best("youden_j")
+        true_recall = math.erfc((choice.threshold - 1) / math.sqrt(2)) / 2
+        found.append(covered([choice.matrix.interval("recall")], true_recall))
+    assert np.mean(found) > 0.91
+
+
+def test_a_tuned_matrix_is_saved_as_tuned(tmp_path):
+    random, actual = np.random.default_rng(0), np.repeat([1, 0], [30, 120])
+    matrix = od.ThresholdSweep.compute(actual, random.normal(size=150) + actual).best("f1").matrix
+    matrix.save(tmp_path / "counts.json")
+    assert od.load(tmp_path / "counts.json").interval("f1") == matrix.interval("f1")
+    assert matrix.interval("f1").low < od.ConfusionMatrix.from_counts(matrix.to_array()).interval("f1").low
+
+
+@pytest.mark.parametrize("metric", ["bcubed_f1", "nmi", "purity"])
+def test_a_score_that_is_too_biased_has_no_interval(metric):
+    true, predicted = np.random.default_rng(0).integers(300, size=(2, 1000))
+    table = od.ContingencyTable.compute(true, predicted)
+    assert math.isnan(table.interval(metric).low)
+    assert "too biased" in " ".join(str(table.report(metrics=metric)).split())
+    assert table.interval("ari").low < 0 < table.interval("ari").high
+
+
+def test_tests_and_standard_errors_go_by_subject():
+    rows = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]
+    matrix = compute(*rows, counts=[100] * 8, cluster=range(8))
+    assert matrix.score("no_information_p_value") > 0.05
+    assert matrix.score("accuracy_standard_error") == pytest.approx(np.std([1] * 6 + [0] * 2, ddof=1) / 8**0.5)
+    assert "takes the items as independent" in matrix.interval("independence_p_value").reason
+
+
+def test_a_ratio_without_false_positives_has_a_lower_end():
+    found = od.ConfusionMatrix.from_counts([[60, 0], [5, 35]]).interval("positive_likelihood_ratio")
+    assert math.isnan(found.value)
+    assert (10 < found.low < 40, found.high) == (True, math.inf)
+
+
+def test_fractions_give_their_true_reason():
+    matrix = od.ConfusionMatrix.from_counts([[10.5, 2], [3, 20]])
+    assert all(
+        "sample size is unknown" in matrix.interval(name).reason for name in ("chi_squared", "krippendorff_alpha")
+    )
+
+
+def test_the_published_intervals_can_be_asked_for():
+    matrix = od.ConfusionMatrix.from_counts([[14, 1], [0, 5]])
+    for method, theirs in (("wilson", "wilson"), ("exact", "beta"), ("wald", "normal")):
+        found = matrix.interval("accuracy", method=method)
+        assert (found.low, found.high) == pytest.approx(
+            proportion_confint(19, 20, method=theirs), abs=0.003 * (method == "wald") + 1e-9
+        )
+    assert (matrix.interval("accuracy").high, matrix.interval("accuracy").method) == (
+        pytest.approx(1 + math.log(0.95) / 20),
+        "modified wilson",
+    )
