@@ -19,7 +19,7 @@ def test_hajian_tilakis_example(ran):
 
 @pytest.mark.parametrize(("expected", "limit", "power"), [(0.9, 0.85, 0.8), (0.7, 0.6, 0.9), (0.05, 0.08, 0.8)])
 def test_a_gate_is_passed_as_often_as_planned(expected, limit, power):
-    size = od.sample_size("accuracy", expected=expected, limit=limit, power=power)
+    size = od.sample_size("accuracy" if expected > limit else "error_rate", expected=expected, limit=limit, power=power)
     low, high = proportion_confint(hits := np.arange(size + 1), size, method="wilson")
     passes = low >= limit if expected > limit else high <= limit
     assert binom.pmf(hits, size, expected)[passes].sum() == pytest.approx(power, abs=0.04)
@@ -35,6 +35,8 @@ def test_a_gate_is_passed_as_often_as_planned(expected, limit, power):
         ("accuracy", {"margin": 0.1, "prevalence": 0.5}, "leave the prevalence out"),
         ("accuracy", {}, "either a margin"),
         ("accuracy", {"margin": 5}, "between 0 and 1"),
+        ("accuracy", {"limit": 0.9}, "worse than the limit"),
+        ("accuracy", {"margin": 1e-200}, "That takes over"),
         ("accuracy", {"limit": 0.8}, "must differ"),
     ],
 )

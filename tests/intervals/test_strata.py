@@ -103,3 +103,57 @@ def test_a_stratum_of_one_item_gives_no_interval():
     found = compute([0, 1, 1], [0, 1, 1], strata="actual", stratum_sizes={0: 9, 1: 9}).interval("accuracy")
     assert np.isnan(found.low)
     assert "two items from each stratum" in found.reason
+
+
+@pytest.mark.parametrize("column", ["predicted", "y_pred"])
+def test_the_predictions_are_found_though_they_are_the_strata(column, saved):
+    path = saved(f"actual,{column}\na,a\nb,a\nb,b\nb,b\n")
+    for strata in {column, "predicted"}:
+        assert compute(data=path, strata=strata, stratum_sizes={"a": 10, "b": 30}).accuracy == 35 / 40
+    assert list(compute(data=path, by=column).groups) == ["a", "b"]
+
+
+def test_what_is_derived_keeps_the_strata(tmp_path):
+    actual, predicted = np.random.default_rng(0).integers(3, size=(2, 60))
+    design = {"strata": np.arange(60) % 2, "stratum_sizes": {0: 300, 1: 900}}
+    matrix, merged = compute(actual, predicted, **design), compute(actual.clip(0, 1), predicted.clip(0, 1), **design)
+    tree = matrix.hierarchy({0: "x", 1: "y", 2: "y"})
+    assert (
+        matrix.relabel({2: 1}).interval("accuracy")
+        == merged.interval("accuracy")
+        == tree.levels[0].interval("accuracy")
+    )
+    for place, derived in enumerate(
+        [matrix.relabel({2: 1}), tree, od.ContingencyTable.compute(actual, predicted, **design).match()]
+    ):
+        derived.save(tmp_path / f"{place}.json")
+        assert "has 2 strata" in " ".join(str(od.load(tmp_path / f"{place}.json").report()).split())
+
+
+def test_a_heavy_stratum_without_errors_proves_little():
+    for counts in ([[3, 0], [0, 3]], [[20, 0], [5, 15]]):
+        matrix = od.ConfusionMatrix.from_counts(counts, strata="actual", stratum_sizes=[9000, 1000])
+        assert matrix.score("no_information_p_value") > 0.05
+    assert (
+        od.ConfusionMatrix.from_counts([[200, 0], [5, 195]], strata="actual", stratum_sizes=[9000, 1000]).score(
+            "no_information_p_value"
+        )
+        < 1e-6
+    )
+
+
+def test_abstentions_leave_no_totals():
+    matrix = compute(list("aaabbb"), list("aa?bb?"), abstain="?", strata="actual", stratum_sizes={"a": 9, "b": 9})
+    assert "totals" not in matrix.report().to_dict()
+    with pytest.raises(od.InputError, match="totals are not known"):
+        matrix.totals()
+
+
+def test_totals_are_in_the_tidy_formats():
+    frame = MAP.report(unit=0.09).to_frame("pandas")
+    assert frame[frame.metric == "total"].value.round().tolist() == [21_158, 11_686, 285_770, 581_386]
+
+
+def test_sizes_with_a_point_for_thousands_are_not_guessed(saved):
+    with pytest.raises(od.InputError, match="may be thousands"):
+        compute([0, 0, 1, 1], [0, 1, 1, 1], strata="actual", stratum_sizes=saved("s;size\n0;100.000\n1;150.000\n"))

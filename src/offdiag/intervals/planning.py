@@ -50,15 +50,19 @@ def sample_size(
             raise InputError(f"{name} must lie between 0 and 1, not {value!r}.")
     deviation = math.sqrt(expected * (1 - expected))
     if margin is not None and limit is None and power is None:
-        counted = (z * deviation / margin) ** 2
+        root = z * deviation / margin
     elif limit is not None and margin is None:
         if limit == expected or (power or 0.8) < 0.5:
             raise InputError("The expected value must differ from the limit, and the power be at least 0.5.")
+        if request.metric.best is not None and (expected < limit) != request.metric.lower_is_better:
+            raise InputError(
+                f"An expected {request.name} of {expected:g} is worse than the limit, so it cannot clear it."
+            )
         sureness = NormalDist().inv_cdf(power or 0.8)
-        counted = ((z * math.sqrt(limit * (1 - limit)) + sureness * deviation) / (expected - limit)) ** 2
+        root = (z * math.sqrt(limit * (1 - limit)) + sureness * deviation) / (expected - limit)
     else:
         raise InputError("Give either a margin, or a limit and perhaps its power.")
-    items = counted / _share_counted(request, prevalence)
+    items = root * root / _share_counted(request, prevalence)
     if items > _MOST_ITEMS:
         raise InputError(f"That takes over {_MOST_ITEMS:.0e} items.")
     return math.ceil(items)

@@ -1,8 +1,8 @@
 """A batch of confusion tables over the same cells: one matrix, each class's 2x2, or each group's matrix."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
@@ -10,15 +10,15 @@ import numpy as np
 
 from offdiag.arrays import Array, run_starts, sum_by
 from offdiag.counting.tally import Tally
-from offdiag.intervals.blocks import Blocks, affordable_blocks
 from offdiag.intervals.cells import MOST_CELLS, edited, reach_of, slopes, spread_of_items, spread_without_blocks
 from offdiag.intervals.design import Design
 from offdiag.intervals.dirichlet import dirichlet_ends
+from offdiag.intervals.drawn import Drawn
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.estimator import Sample, labelled
 from offdiag.intervals.spread import Reach, Spread, interval, spread_in_strata, unseen_items
+from offdiag.intervals.unseen import imagined_outcomes, weighing_digit
 from offdiag.labels.classes import Classes
-from offdiag.labels.counted import labels_in
 from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import evaluate, final_values, why_undefined
 from offdiag.metrics.formulas.accuracy import accuracy
@@ -28,49 +28,10 @@ from offdiag.metrics.metric import Mean, Outcome, Range, values_of
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Matrix
 
-_MOST_CLASSES_ALL_IMAGINED = 5
 _JACKKNIFED = {accuracy_standard_error: accuracy, kappa_standard_error: kappa, no_information_p_value: accuracy}
 
 OfMatrices: TypeAlias = Callable[[Sequence[Matrix]], Array]
 """A function from each model's matrix to values along a last axis."""
-
-
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    """The tally behind a table, which has its subjects and strata."""
-
-    tally: Tally
-    design: Design
-    place: Array
-    """Each of the tally's cells among the `size` of the table."""
-    size: int
-    fold: Callable[[Array], Array] = field(default=np.asarray)
-    """What makes the tables at hand from counts (..., 1, size) of that one."""
-
-    def without_each_block(self, design: Design, seed: int) -> Iterator[Array]:
-        tally, place = self.tally, self.place
-        if design.subjects is None and design.strata is None and tally.keys:  # so that the subjects change no deal
-            tally, place = (
-                Tally({}, *(sum_by(place, amount, self.size) for amount in tally.amounts)),
-                np.arange(self.size),
-            )
-        blocks = Blocks.dealt(tally, design, seed, affordable_blocks(self.size, 4_000_000))
-        return (self.fold(chunk[:, None]) for chunk in blocks.counts(place, self.size))
-
-    def by_stratum(self, amount: Array) -> Array:
-        assert self.design.strata
-        count, places = len(self.design.strata.sampled), self.design.strata.of_cell * self.size + self.place
-        return self.fold(np.bincount(places, amount, count * self.size).reshape(count, 1, self.size))
-
-    @property
-    def clump(self) -> float:
-        """How many items of one subject usually share an error, and so would share one that was not seen."""
-        actual, *predictions = (key.codes for key in labels_in(self.tally).values())
-        is_wrong = np.any([predicted != actual for predicted in predictions], axis=0)
-        return float(np.median(self.tally.items[is_wrong] if is_wrong.any() else self.tally.items))
-
-    def then(self, change: Callable[[Array], Array]) -> "Drawn":
-        return replace(self, fold=lambda counts: change(self.fold(counts)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +88,8 @@ class Tables(Sample):
         if is_p_value:
             from scipy.special import stdtr
 
-            found = stdtr(np.minimum(spread.freedom, 1e15), -values[:, 0] / found)
+            unseen = self._reach(statistic, Confidence(), [about]).down[:, 0] / Confidence().z  # as the interval allows
+            found = stdtr(np.fmin(spread.freedom, 1e15), -values[:, 0] / np.hypot(found, unseen))
             found = np.where(values[:, 0] == 0, plain, found)
         # As for an interval, subjects say no more than independent items would.
         return np.asarray(found if self.design.subjects is None else np.maximum(found, plain))
@@ -323,44 +285,6 @@ class Tables(Sample):
             found = np.fmax(found, of_class[table, digit[cell]])
         of_table = (self.squares.sum(axis=1) / self.mass.sum(axis=1))[table]
         return np.where(found > 0, found, np.where(of_table > 0, of_table, 1.0))
-
-
-@np.errstate(all="ignore")
-def imagined_outcomes(matrices: Sequence[Matrix]) -> tuple[Array, tuple[Array, ...]]:
-    """The table and the digits of the outcomes that could move a metric most, whether or not they were seen.
-
-    Of many classes, they are those between the rarest actual one, the rarest predicted one, the first and the last.
-    """
-    first, size = matrices[0], matrices[0].class_count
-    predicted = sum(matrix.predicted for matrix in matrices) + np.zeros_like(first.actual)
-    present = first.actual + predicted > 0
-    if size <= _MOST_CLASSES_ALL_IMAGINED:
-        pool = np.broadcast_to(np.arange(size), present.shape)
-    else:
-        rarest = (np.where(side > 0, side, np.inf).argmin(axis=1) for side in (first.actual, predicted))
-        lowest, highest = present.argmax(axis=1), size - 1 - present[:, ::-1].argmax(axis=1)
-        pool = np.column_stack([*rarest, lowest, np.where(lowest == highest, (lowest + 1) % size, highest)])
-    table, *places = np.indices((len(pool), *[pool.shape[1]] * (1 + len(matrices)))).reshape(2 + len(matrices), -1)
-    digits = np.array([pool[table, place] for place in places])
-    can_be_predicted = present | (present.sum(axis=1, keepdims=True) < 2)
-    possible = (
-        (present[table, digits[0]] | (size == 2))
-        & (digits[0] < first.choices)
-        & can_be_predicted[table, digits[1:]].all(axis=0)
-    )
-    return table[possible], tuple(digits[:, possible])
-
-
-def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
-    """Which side decides the items' weights, as the prediction does where only some negatives were checked."""
-    if tally.weights is None or not tally.item_count:
-        return None
-    unexplained = []
-    for role in roles:
-        items, mass, squares = (np.bincount(tally.keys[role].codes, amount) for amount in tally.amounts)
-        unexplained.append(max(float((squares - mass**2 / np.maximum(items, 1)).sum()), 1e-9 * float(squares.sum())))
-    best, second = np.argsort(unexplained)[:2]
-    return int(best) if unexplained[best] < unexplained[second] / 2 else None
 
 
 def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str], facts: Mapping[str, Any]) -> Tables:

@@ -96,7 +96,11 @@ class Reader:
         design = chooser.several("within", options.get("within")) | chooser.several("by", options.get("by"))
         if (cluster := options.get("cluster")) is not None:
             design["cluster"] = chooser.named("cluster", cluster)
-        if (strata := options.get("strata")) is not None and (chooser.has_table or not isinstance(strata, str)):
+        strata = options.get("strata")
+        names_a_side = isinstance(strata, str) and (
+            not chooser.has_table or (strata in ("actual", "predicted") and strata not in chooser.source.columns)
+        )
+        if strata is not None and not names_a_side:
             design["stratum"] = chooser.named("strata", strata)
         if is_stacked:
             design |= stacking_columns(chooser, options.get("model"), options.get("id"), counts)

@@ -1,5 +1,6 @@
 """Samples that were drawn stratum by stratum. An item then stands for its stratum's size over the number sampled."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from offdiag.sources.spellings import sort_key
 SIZES, SAMPLED = "stratum sizes", "sampled"
 """The facts about strata: how many items each has in all, and how many were drawn from it, each by its name."""
 MOST_STRATA = 10_000
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def read_stratum_sizes(given: Any) -> tuple[tuple[tuple[Any, float], ...], tuple[Path, ...]]:
@@ -30,13 +32,15 @@ def read_stratum_sizes(given: Any) -> tuple[tuple[tuple[Any, float], ...], tuple
         pairs = list(given.items())
     elif is_file(given) or hasattr(given, "columns"):
         header, pairs, paths = read_two_columns(
-            given, "The sizes of strata take", seconds=("size", "n", "count", "pixels")
+            given, "The sizes of strata take", ("stratum", "strata", "class"), ("size", "n", "count", "pixels")
         )
         pairs = [*([tuple(header)] if header and header[1][:1].isdigit() else ()), *pairs]
         pairs = [pair for pair in pairs if pair != (None, None)]
     else:
         raise InputError("stratum_sizes is a dict from each stratum to its size, or a frame or file of two columns.")
     names = [name.item() if isinstance(name, np.generic) else name for name, _ in pairs]
+    if doubtful := [size for _, size in pairs if paths and _THOUSANDS_OR_DECIMALS.fullmatch(size or "")]:
+        raise InputError(f"The size {doubtful[0]!r} may be thousands or have decimals. Write it without the point.")
     if paths:
         sizes = parse_counts(
             [size for _, size in pairs], lambda place: f"the size of {names[place]!r}", decimal_comma=False
@@ -82,7 +86,7 @@ def weighed(counted: Counted) -> Counted:
     if unsampled := [name for name, size in sizes.items() if size and name not in sampled]:
         raise InputError(
             f"No item was sampled from {listing(unsampled)}, so nothing is known of that stratum. Sample it, merge it "
-            "with another, or leave it out of the sizes to estimate the rest."
+            "with another, or leave it out of the sizes to estimate the rest. A row of totals has to go."
         )
     for name, count in sampled.items():
         if count > sizes[name]:

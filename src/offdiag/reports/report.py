@@ -169,7 +169,7 @@ class Report:
     __repr__ = __str__
 
 
-_NESTED = {"classes": "label", "groups": "group", "models": "model", "comparisons": "model"}
+_NESTED = {"classes": "label", "totals": "label", "groups": "group", "models": "model", "comparisons": "model"}
 
 
 def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]:
@@ -182,6 +182,11 @@ def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]
         ("fairness", ""),
     ):
         rows += [{**found, **context, "metric": prefix + name} for name, found in node.get(section, {}).items()]
+    for name, summary in node.get("summaries", {}).items():
+        rows += [
+            {**context, "metric": f"{figure}_of_{name}", "value": summary[figure]}
+            for figure in ("mean", "standard_deviation")
+        ]
     if "coverage" in node:
         rows.append({**context, "metric": "coverage", "value": node["coverage"]})
     for section in ("pairs", "tests"):

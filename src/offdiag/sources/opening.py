@@ -149,7 +149,13 @@ class Chooser:
             return given
         if not self.has_table:
             raise InputError(f"{role.partition(':')[0]} is needed: pass the labels, or a table or file as data=.")
-        return self.named(role, roles.find_usual(role.partition(":")[0], self.unused))
+        # A column can also be that of the groups or the strata, which are then its classes.
+        shared = [column for other, column in self.chosen.items() if other.startswith(("by:", "strata"))]
+        plain = role.partition(":")[0]
+        found = roles.find_usual(plain, self.unused) or roles.find_usual(
+            plain, [c for c in shared if c in self.source.columns]
+        )
+        return self.named(role, found)
 
     def required(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """`usual` for several roles, each of which must be filled."""

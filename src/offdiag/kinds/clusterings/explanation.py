@@ -129,6 +129,7 @@ def matched(analysis: Clustering) -> Counted:
         classes,
         analysis.counted.set_aside,
         origin,
+        analysis.counted.design_facts,
     )
 
 

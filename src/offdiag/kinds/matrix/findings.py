@@ -82,7 +82,7 @@ class MatrixFindings(Findings[Classification]):
         analysis, confidence, parts = self.analysis, self.confidence, list[Chapter]()
         if self.costs:
             parts.append(CostFindings(cost_of(analysis, self.costs, confidence), self.called, confidence))
-        if self.unit is not None or SIZES in self.counted.facts:
+        if self.unit is not None or (SIZES in self.counted.facts and not self.counted.set_aside.abstained):
             parts.append(
                 TotalFindings(
                     totals_of(analysis, 1 if self.unit is None else self.unit, confidence),

@@ -24,6 +24,11 @@ def totals_of(analysis: Classification, unit: float, confidence: Confidence | No
     strata = analysis.design.strata
     is_known = strata is None or math.isclose(analysis.n, strata.sizes.sum())
     (estimates,) = analysis.per_class([Request.of("prevalence" if is_known else "actual_positives")], confidence)
+    if analysis.counted.set_aside.abstained:
+        raise InputError(
+            "The actual classes of the rows that abstained were set aside with them, so the totals are not known. "
+            "For those, leave out abstain= (--abstain)."
+        )
     scale = unit * (analysis.n if is_known else 1)
     return {
         label: Estimate(found.value * scale, found.low * scale, found.high * scale, found.method, found.reason)

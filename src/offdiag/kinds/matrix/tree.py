@@ -41,8 +41,9 @@ def relabelled(counted: Counted, renamed: Sequence[Label], positive: object = No
     for (actual, predicted), texts in counted.origin.examples.items():
         cell = renamed[old.index[actual]], renamed[old.index[predicted]]
         examples[cell] = [*examples.get(cell, ()), *texts][:most]
-    origin = replace(counted.origin, examples=examples, totals=(), guesses={})
-    return replace(counted.relabelled(renamed, classes), origin=origin, facts={})
+    held_out = counted.origin.held_out if positive is None else None  # it is about the positive class
+    origin = replace(counted.origin, examples=examples, totals=(), guesses={}, held_out=held_out)
+    return replace(counted.relabelled(renamed, classes), origin=origin, facts=counted.design_facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ class Tree:
         depths = range(max(map(len, self.paths), default=1))
         plain = replace(counted, classes=replace(self.classes, positive=None, chosen_positive=False))
         above = [relabelled(plain, [path[min(depth, len(path) - 1)] for path in self.paths]) for depth in depths[:-1]]
-        return [*above, replace(counted, facts={})]
+        return [*above, replace(counted, facts=counted.design_facts)]
 
     @cached_property
     def _nodes(self) -> Array:
@@ -135,5 +136,6 @@ def with_parents(counted: Counted, parents: Any) -> Counted:
     found, paths = read_mapping(parents, counted.classes.proper)
     _ = Tree(counted.classes, found).paths  # so that a broken tree is refused here
     return replace(
-        counted.reading(paths), facts={"parents": tuple(sorted(found.items(), key=lambda pair: sort_key(pair[0])))}
+        counted.reading(paths),
+        facts={**counted.design_facts, "parents": tuple(sorted(found.items(), key=lambda pair: sort_key(pair[0])))},
     )

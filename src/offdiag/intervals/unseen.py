@@ -1,0 +1,49 @@
+"""The outcomes that a confusion table may lack by luck, and what decides their weight."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.counting.tally import Tally
+from offdiag.metrics.statistics import Matrix
+
+_MOST_CLASSES_ALL_IMAGINED = 5
+
+
+@np.errstate(all="ignore")
+def imagined_outcomes(matrices: Sequence[Matrix]) -> tuple[Array, tuple[Array, ...]]:
+    """The table and the digits of the outcomes that could move a metric most, whether or not they were seen.
+
+    Of many classes, they are those between the rarest actual one, the rarest predicted one, the first and the last.
+    """
+    first, size = matrices[0], matrices[0].class_count
+    predicted = sum(matrix.predicted for matrix in matrices) + np.zeros_like(first.actual)
+    present = first.actual + predicted > 0
+    if size <= _MOST_CLASSES_ALL_IMAGINED:
+        pool = np.broadcast_to(np.arange(size), present.shape)
+    else:
+        rarest = (np.where(side > 0, side, np.inf).argmin(axis=1) for side in (first.actual, predicted))
+        lowest, highest = present.argmax(axis=1), size - 1 - present[:, ::-1].argmax(axis=1)
+        pool = np.column_stack([*rarest, lowest, np.where(lowest == highest, (lowest + 1) % size, highest)])
+    table, *places = np.indices((len(pool), *[pool.shape[1]] * (1 + len(matrices)))).reshape(2 + len(matrices), -1)
+    digits = np.array([pool[table, place] for place in places])
+    can_be_predicted = present | (present.sum(axis=1, keepdims=True) < 2)
+    possible = (
+        (present[table, digits[0]] | (size == 2))
+        & (digits[0] < first.choices)
+        & can_be_predicted[table, digits[1:]].all(axis=0)
+    )
+    return table[possible], tuple(digits[:, possible])
+
+
+def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
+    """Which side decides the items' weights, as the prediction does where only some negatives were checked."""
+    if tally.weights is None or not tally.item_count:
+        return None
+    unexplained = []
+    for role in roles:
+        items, mass, squares = (np.bincount(tally.keys[role].codes, amount) for amount in tally.amounts)
+        unexplained.append(max(float((squares - mass**2 / np.maximum(items, 1)).sum()), 1e-9 * float(squares.sum())))
+    best, second = np.argsort(unexplained)[:2]
+    return int(best) if unexplained[best] < unexplained[second] / 2 else None
