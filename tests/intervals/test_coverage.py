@@ -1,6 +1,7 @@
 """Settings in which intervals and verdicts easily go wrong, and a quick slice of the benchmark's random ones."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -64,7 +65,14 @@ def test_a_tuned_matrix_is_saved_as_tuned(tmp_path):
     matrix = od.ThresholdSweep.compute(actual, random.normal(size=150) + actual).best("f1").matrix
     matrix.save(tmp_path / "counts.json")
     assert od.load(tmp_path / "counts.json").interval("f1") == matrix.interval("f1")
+    assert pickle.loads(pickle.dumps(matrix)).interval("f1") == matrix.interval("f1")
     assert matrix.interval("f1").low < od.ConfusionMatrix.from_counts(matrix.to_array()).interval("f1").low
+
+
+def test_a_choice_that_cannot_be_cross_validated_still_saves(tmp_path):
+    matrix = od.ThresholdSweep.compute([0, 1], [0.1, 0.9], cluster=[1, 1]).best("f1").matrix
+    matrix.save(tmp_path / "counts.json")
+    assert od.load(tmp_path / "counts.json") == matrix
 
 
 @pytest.mark.parametrize("metric", ["bcubed_f1", "nmi", "purity"])

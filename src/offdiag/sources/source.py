@@ -1,7 +1,7 @@
 """What arrays, frames, engines and files have in common: they can be counted, and can say where a value is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -75,7 +75,7 @@ class Origin:
     """The saved counts that these add up, and so may replace."""
     threshold: float | None = None
     """The score from which an item was predicted positive, if the predictions were made from scores."""
-    held_out: tuple[float, ...] | None = None
+    held_out: Iterable[float] | None = None
     """If that threshold was tuned on these items: the TP, FP, FN and TN that cross-validation expects of it."""
     spellings: Spellings | None = None
     from_text: bool = False

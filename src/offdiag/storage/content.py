@@ -40,7 +40,7 @@ def write_counted(counted: Counted) -> dict[str, Any]:
         "notes": list(origin.notes),
         "examples": [[write_value(cell), list(texts)] for cell, texts in origin.examples.items()],
         "threshold": write_value(origin.threshold),
-        "held_out": write_value(origin.held_out),
+        "held_out": write_value(origin.held_out and tuple(origin.held_out)),
         "spellings": origin.spellings,
         "from_text": origin.from_text,
         "guesses": {what: sorted(found) for what, found in origin.guesses.items()},

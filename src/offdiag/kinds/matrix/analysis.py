@@ -90,9 +90,11 @@ class Classification(Analysis):
             or confidence.method
         ):
             return found
+        if np.isnan(counts := np.fromiter(held_out, float)).any():
+            return found
         # A tuned threshold flatters its items, so an interval also reaches around what cross-validation expects.
         flip, sides = self.classes.labels.index(self.classes.positive) ^ 1, np.array([[1, 0, 1, 0], [1, 1, 0, 0]])
-        expected = replace(self.matrix, rows=sides[0] ^ flip, columns=sides[1] ^ flip, exact=np.array(held_out))
+        expected = replace(self.matrix, rows=sides[0] ^ flip, columns=sides[1] ^ flip, exact=counts)
         for i, (request, each) in enumerate(zip(requests, found, strict=True)):
             if request.metric.is_of_classes and not math.isnan(each.low + each.value):
                 shift = float(np.nan_to_num(matrix_values([self.placed(request)], expected)[0] - each.value))

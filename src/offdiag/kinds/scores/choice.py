@@ -1,9 +1,9 @@
 """A chosen threshold beside the obvious alternatives."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -87,11 +87,22 @@ class Chosen:
 
     def matrix(self, threshold: float) -> Counted:
         """The matrix at the choice, which knows that it was tuned. It is called by a threshold that gives it."""
-        counted, c = self.search.sweep.at(self.search.step, threshold), self.held_out_counts
-        expected = tuple(map(float, (c.tp, c.fp, c.fn, c.tn)))
-        return replace(
-            counted, origin=replace(counted.origin, held_out=None if math.isnan(sum(expected)) else expected)
-        )
+        counted = self.search.sweep.at(self.search.step, threshold)
+        return replace(counted, origin=replace(counted.origin, held_out=_HeldOut(self)))
 
     def held_out(self, request: Request) -> float:
         return float(at_each(request, self.held_out_counts))
+
+
+@dataclass(frozen=True)
+class _HeldOut:
+    """A choice's cross-validated counts. They take as long as the search, so they wait until an interval needs them."""
+
+    chosen: Chosen
+
+    def __iter__(self) -> Iterator[float]:
+        c = self.chosen.held_out_counts
+        return map(float, (c.tp, c.fp, c.fn, c.tn))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (list(self),)
