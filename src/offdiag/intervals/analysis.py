@@ -142,7 +142,7 @@ def jackknife_ends(
     value: float, without: Array, reach: Reach, bounds: Range, design: Design, confidence: Confidence
 ) -> Ends:
     """`without` has the value for each block left out."""
-    method = "jackknife" if design.subjects is None else "subject jackknife"
+    method = design.jackknife_name
     if len(without) < 2:
         return Ends(math.nan, math.nan, method)
     changes = changes_of(without, value, bounds)

@@ -43,6 +43,11 @@ class Design:
         return replace(self, subjects=None)
 
     @property
+    def jackknife_name(self) -> str:
+        """What an estimate's `method` calls the jackknife under this design."""
+        return "jackknife" if self.subjects is None else "subject jackknife"
+
+    @property
     def subject_count(self) -> int | None:
         return None if self.subjects is None else int(self.subjects.max(initial=-1)) + 1
 

@@ -183,7 +183,7 @@ class Tables(Sample):
         requests: Sequence[Request],
     ) -> list[Ends]:
         """The interval of each of a statistic's values, which are those of `requests` or differences in them."""
-        method = "jackknife" if design.subjects is None else "subject jackknife"
+        method = design.jackknife_name
         values = of_matrices(self.matrices(self.mass))
         if self.class_count < 2 or not self.mass.any():  # no error can be imagined
             return [Ends(values[:, i] * np.nan, values[:, i] * np.nan, method) for i in range(len(bounds))]

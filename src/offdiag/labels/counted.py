@@ -17,6 +17,9 @@ from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.sources.source import NO_ORIGIN, Origin, is_of_a_model, is_side, model_of
 from offdiag.sources.spellings import Label
 
+SIZES, SAMPLED = "stratum sizes", "sampled"
+"""The facts about strata: how many items each has in all, and how many were drawn from it, each by its name."""
+
 
 class Packed(Protocol):
     """Cells in a form that is quicker to make and to use than a tally. They have no groups, subjects or models."""
@@ -82,7 +85,7 @@ class Counted:
     @property
     def design_facts(self) -> dict[str, Any]:
         """The facts about how the items were drawn, which hold for any other counts of them."""
-        return {name: fact for name, fact in self.facts.items() if name in ("stratum sizes", "sampled")}
+        return {name: fact for name, fact in self.facts.items() if name in (SIZES, SAMPLED)}
 
     def relabelled(self, labels: Sequence[Label], classes: Classes) -> "Counted":
         """`labels` gives each present label its name among the new `classes`. Those that get one name merge."""

@@ -12,13 +12,13 @@ from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import NO_CLASSES, Classes, merge_categories, plain_label, refuse_lookalikes, refuse_mixed
-from offdiag.labels.counted import Counted, labels_in, recoded
+from offdiag.labels.counted import SAMPLED, Counted, labels_in, recoded
 from offdiag.labels.ledger import IGNORED_LABELS
 from offdiag.labels.ordering import DESIGN_KEYS, in_order
 from offdiag.labels.reader import Reader
 from offdiag.labels.respelling import by_column, by_frequency, columns_of_names, one_spelling
 from offdiag.labels.set_aside import NOTHING_ASIDE
-from offdiag.labels.strata import SAMPLED, as_drawn, weighed
+from offdiag.labels.strata import as_drawn, weighed
 from offdiag.sources.source import Origin, is_side
 from offdiag.sources.spellings import Spellings, meaning, several_spellings, sort_key, spellings_of_one
 

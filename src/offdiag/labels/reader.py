@@ -9,12 +9,12 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.labels import suspects
 from offdiag.labels.classes import Classes, as_labels
-from offdiag.labels.counted import Counted, labels_in
+from offdiag.labels.counted import SIZES, Counted, labels_in
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.mistyped import refuse_mistyped
 from offdiag.labels.models import columns_of_models, copies_of_truth, side_by_side, stacking_columns, with_one_truth
 from offdiag.labels.respelling import with_spellings_merged
-from offdiag.labels.strata import SIZES, read_stratum_sizes, weighed
+from offdiag.labels.strata import read_stratum_sizes, weighed
 from offdiag.options import AnyOptions, CompareOptions, Options
 from offdiag.sources.opening import Chooser, is_file, opened
 from offdiag.sources.roles import find_usual

@@ -11,7 +11,7 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
-from offdiag.labels.counted import Counted
+from offdiag.labels.counted import SAMPLED, SIZES, Counted
 from offdiag.labels.mappings import speller
 from offdiag.sources.columns import read_numbers
 from offdiag.sources.numbers import parse_counts
@@ -19,8 +19,6 @@ from offdiag.sources.opening import is_file
 from offdiag.sources.small_tables import read_two_columns
 from offdiag.sources.spellings import sort_key
 
-SIZES, SAMPLED = "stratum sizes", "sampled"
-"""The facts about strata: how many items each has in all, and how many were drawn from it, each by its name."""
 MOST_STRATA = 10_000
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 

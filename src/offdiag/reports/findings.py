@@ -10,8 +10,8 @@ from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.requirements import Check, refuse_hidden_abstentions, requirements_in
 from offdiag.labels.classes import IGNORED
+from offdiag.labels.counted import SIZES
 from offdiag.labels.names import read_names
-from offdiag.labels.strata import SIZES
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions, refuse_others

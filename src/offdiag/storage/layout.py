@@ -3,10 +3,10 @@
 import numpy as np
 
 from offdiag.counting.values import LabelLists, Scores
-from offdiag.labels.counted import Counted, labels_in
+from offdiag.labels.counted import SAMPLED, Counted, labels_in
 from offdiag.labels.ordering import DESIGN_KEYS
 from offdiag.labels.reader import Reader
-from offdiag.labels.strata import SAMPLED, Strata
+from offdiag.labels.strata import Strata
 from offdiag.storage.json_values import require
 
 _FURTHER_KEYS = {*DESIGN_KEYS, "block", "model", "noise of actual"}

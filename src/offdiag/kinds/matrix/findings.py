@@ -19,7 +19,7 @@ from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
 from offdiag.kinds.matrix.totals import TotalFindings, totals_of
 from offdiag.kinds.matrix.tree_findings import TreeFindings
 from offdiag.labels.costs import CostTable
-from offdiag.labels.strata import SIZES
+from offdiag.labels.counted import SIZES
 from offdiag.metrics.request import Request, requests_in
 from offdiag.metrics.statistics import Binary
 from offdiag.options import ReportOptions

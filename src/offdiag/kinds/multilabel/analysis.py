@@ -131,10 +131,7 @@ class Multilabel(Analysis):
         counter, design = self._counter_of(seen), Design.of(seen, self.counted.facts)
         values, bounds = _values(requests, counter, seen.mass), [request.metric.bounds for request in requests]
         blocks = Blocks.dealt(seen, design, confidence.seed, affordable_blocks(len(counter.cell), 8_000_000))
-        method, by_subject = (
-            "jackknife" if design.subjects is None else "subject jackknife",
-            design.subjects is not None,
-        )
+        method, by_subject = design.jackknife_name, design.subjects is not None
         if blocks.count < 2:
             return [Ends(np.nan, np.nan, method)] * len(requests)
         copies = blocks.counts(np.arange(len(seen)), len(seen))
