@@ -116,3 +116,37 @@ def test_the_published_intervals_can_be_asked_for():
         pytest.approx(1 + math.log(0.95) / 20),
         "modified wilson",
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "metric"),
+    [
+        (od.ThresholdSweep, lambda actual, noise: actual + noise, "roc_auc"),
+        (od.ThresholdSweep, lambda actual, noise: actual + noise, "average_precision"),
+        (od.ClassScores, lambda actual, noise: np.c_[2 - actual - noise, actual + noise] / 2, "hand_till_auc"),
+        (od.ContingencyTable, lambda actual, _: actual, "ari"),
+    ],
+)
+def test_near_copies_within_a_subject_add_no_certainty(kind, given, metric):
+    random, subject = np.random.default_rng(0), np.repeat(np.arange(20), 100)
+    actual, noise = subject % 2, random.uniform(0, 0.5, 20)[subject] + random.uniform(0, 0.01, 2000)
+    found = kind.compute(actual, given(actual, noise), cluster=subject).interval(metric)
+    assert (found.value, found.low < 0.9) == (pytest.approx(1), True)
+
+
+def test_label_sets_that_a_subject_repeats_add_no_certainty():
+    sets = np.eye(3, dtype=bool)[np.arange(20) % 3]
+    found = od.MultilabelConfusion.compute(sets, sets, counts=[100] * 20, cluster=range(20)).interval("micro_f1")
+    assert found.low < 0.95
+
+
+@pytest.mark.parametrize("metric", ["nmi", "vi"])
+def test_an_entropy_whose_errors_are_alone_in_their_cells(metric):
+    random = np.random.default_rng(0)
+
+    def sample(rows):
+        true = random.integers(50, size=rows)
+        return od.ContingencyTable.compute(true, np.where(random.random(rows) < 0.02, random.permutation(true), true))
+
+    truth = sample(2_000_000).score(metric)
+    assert covered((sample(1000).interval(metric) for _ in range(100)), truth) > 0.91

@@ -113,7 +113,9 @@ class Analysis(Sample):
 
     @property
     def effective_size(self) -> float:
-        return self.n * self.tally.size_per_count
+        """How many independent items these are worth. Rows that a subject only repeats add none."""
+        repeats = 1 if self.design.subjects is None else int(self.tally.items.min())
+        return self.n * self.tally.size_per_count / repeats
 
     @property
     def is_grouped(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from offdiag.arrays import Array, sum_by
 from offdiag.counting.tally import Tally
 from offdiag.intervals.blocks import Blocks, affordable_blocks
+from offdiag.intervals.clumps import usual_clump
 from offdiag.intervals.design import Design
 from offdiag.labels.counted import labels_in
 
@@ -41,10 +42,8 @@ class Drawn:
 
     @property
     def clump(self) -> float:
-        """How many items of one subject usually share an error, and so would share one that was not seen."""
         actual, *predictions = (key.codes for key in labels_in(self.tally).values())
-        is_wrong = np.any([predicted != actual for predicted in predictions], axis=0)
-        return float(np.median(self.tally.items[is_wrong] if is_wrong.any() else self.tally.items))
+        return usual_clump(self.tally, np.any([predicted != actual for predicted in predictions], axis=0))
 
     def then(self, change: Callable[[Array], Array]) -> "Drawn":
         return replace(self, fold=lambda counts: change(self.fold(counts)))

@@ -45,6 +45,10 @@ class Ends(NamedTuple):
     def no_narrower_than(self, other: "Ends") -> "Ends":
         return self._replace(low=np.minimum(self.low, other.low), high=np.maximum(self.high, other.high))
 
+    def stretched(self, change: float) -> "Ends":
+        """With the end on the side of a change moved out by it."""
+        return self._replace(low=self.low + min(change, 0), high=self.high + max(change, 0))
+
     def around(self, values: Any, bounds: tuple[float, float]) -> "Ends":
         """The interval made to hold its value, and to stay within the bounds; NaN where it is biased."""
         low, high = np.maximum(self.low, bounds[0]), np.minimum(self.high, bounds[1])

@@ -39,6 +39,9 @@ class Reach(NamedTuple):
         part = unseen_items(confidence) / (size + unseen_items(confidence))
         return cls(*(part * np.minimum(abs(value - bound), max(1, abs(value))) for bound in bounds))
 
+    def at_least(self, change: Any) -> "Reach":
+        return Reach(np.fmax(self.down, -change), np.fmax(self.up, change))
+
 
 def unseen_items(confidence: Confidence) -> float:
     """How many items of any one outcome a sample may lack by luck. At 95% this is the rule of three."""

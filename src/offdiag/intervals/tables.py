@@ -17,7 +17,7 @@ from offdiag.intervals.drawn import Drawn
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.estimator import Sample, labelled
 from offdiag.intervals.spread import Reach, Spread, interval, spread_in_strata, unseen_items
-from offdiag.intervals.unseen import imagined_outcomes, weighing_digit
+from offdiag.intervals.unseen import change_without, imagined_outcomes, only_predicted, weighing_digit
 from offdiag.labels.classes import Classes
 from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import evaluate, final_values, why_undefined
@@ -267,11 +267,21 @@ class Tables(Sample):
         amount = unseen_items(confidence) * clump * wide._item_weights(table, cell)
         changes = edited(lambda counts: of_matrices(wide.matrices(counts)), wide.mass, table, cell, amount)
         changes -= of_matrices(self.matrices(self.mass))[table]
-        if (is_new := self.matrix.actual[table, digits[0]] == 0).any():
-            for i, request in enumerate(requests):  # a class that a mean leaves out must not start to count in it
-                if isinstance(mean := self.result(request), Mean) and mean.values.shape[-1] == self.matrix.choices:
-                    changes[is_new & np.isnan(mean.values[table, digits[0]]), i] = 0
-        return reach_of(changes, table, len(self.mass))
+        is_new, moved = self.matrix.actual[table, digits[0]] == 0, np.zeros((len(self.mass), len(requests)))
+        for i, request in enumerate(requests if (self.matrix.actual == 0).any() else ()):
+            if isinstance(mean := self.result(request), Mean) and mean.values.shape[-1] == self.matrix.choices:
+                # A class that a mean leaves out must not start to count in it.
+                changes[is_new & np.isnan(mean.values[table, digits[0]]), i] = 0
+                if self.models == 1:
+                    moved[:, i] = change_without(mean, self._only_predicted(confidence, clump))
+        return reach_of(changes, table, len(self.mass)).at_least(moved)
+
+    @np.errstate(all="ignore")
+    def _only_predicted(self, confidence: Confidence, clump: float) -> Array:
+        actual, predicted = self.matrix.actual, self.matrix.predicted
+        if self.squares is not None:
+            predicted = (predicted**2 / self.matrices(self.squares)[0].predicted).round(6)
+        return only_predicted(actual, predicted / clump, confidence)[..., : self.matrix.choices]
 
     @np.errstate(all="ignore")
     def _item_weights(self, table: Array, cell: Array) -> Array:

@@ -1,11 +1,16 @@
 """The outcomes that a confusion table may lack by luck, and what decides their weight."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.tally import Tally
+from offdiag.intervals.estimate import Confidence
+from offdiag.intervals.spread import unseen_items
+from offdiag.metrics.metric import Mean, values_of
 from offdiag.metrics.statistics import Matrix
 
 _MOST_CLASSES_ALL_IMAGINED = 5
@@ -47,3 +52,13 @@ def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
         unexplained.append(max(float((squares - mass**2 / np.maximum(items, 1)).sum()), 1e-9 * float(squares.sum())))
     best, second = np.argsort(unexplained)[:2]
     return int(best) if unexplained[best] < unexplained[second] / 2 else None
+
+
+def only_predicted(actual: Array, predicted: Array, confidence: Confidence) -> Array:
+    """The classes without items that are predicted so seldom that their true items may just have been missed."""
+    return np.asarray((actual == 0) & (predicted > 0) & (predicted <= math.ceil(unseen_items(confidence))))
+
+
+def change_without(mean: Mean, classes: Array) -> Array:
+    """How far a mean would move if some of its classes did as well as the others."""
+    return np.asarray(values_of(replace(mean, values=np.where(classes, np.nan, mean.values))) - values_of(mean))

@@ -14,6 +14,7 @@ from offdiag.counting.tally import Tally
 from offdiag.counting.values import Scores
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis, Route
+from offdiag.intervals.clumps import independent_sizes
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.kinds.class_scores.scales import SUM_TOLERANCE, comparable, softmax
@@ -160,7 +161,9 @@ class ScoredClasses(Analysis):
             pull += share * delong.cell_pulls(steps, aucs.values[position], scores, positive)
         pull *= np.divide(mass, curves.mass, out=np.zeros(len(pull)), where=curves.mass > 0)
         # An item counts in its own class's AUC, and about as much again in those of the others.
-        sizes = curves.sizes[defined] ** 2 / np.bincount(curves.actual, self.tally.mass_squared)[defined]
+        sizes = independent_sizes(self.tally, design.subjects, curves.scores[curves.actual, np.arange(len(mass))])[
+            defined
+        ]
         spread = delong.spread_of(pull, self.tally, design, as_published=confidence.method == "delong")
         return delong.auc_interval(
             float(final_values(request, aucs)), spread, float((sizes / (2 * shares)).min()), design, confidence

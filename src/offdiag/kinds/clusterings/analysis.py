@@ -27,6 +27,8 @@ from offdiag.metrics.evaluation import clustering_result, final_values
 from offdiag.metrics.metric import Outcome, Proportion
 from offdiag.metrics.request import Request
 
+_FEWEST_A_CLUSTER = 5
+
 
 class Clustering(Analysis):
     @cached_property
@@ -98,13 +100,31 @@ class Clustering(Analysis):
         if not self._has_jackknife:
             return [Ends(math.nan, math.nan, "jackknife")] * len(requests)
         by_items = [self._ends(request, confidence) for request in requests]
-        if design.is_simple:
-            return by_items
-        found = super().ends(requests, design, confidence)
+        found = by_items if design.is_simple else super().ends(requests, design, confidence)
         return [
-            ends._replace(is_biased=ends.is_biased | plain.is_biased)
-            for ends, plain in zip(found, by_items, strict=True)
+            self._with_unseen_cells(request, ends._replace(is_biased=ends.is_biased | plain.is_biased))
+            for request, ends, plain in zip(requests, found, by_items, strict=True)
         ]
+
+    def _with_unseen_cells(self, request: Request, ends: Ends) -> Ends:
+        """An entropy is low by several times what the jackknife sees, if most errors are alone in their cell.
+
+        That has a bound, so the interval stands unless the clusters are tiny. To withhold it by the size of the
+        bias would leave it to the luckiest samples.
+        """
+        if request.metric.statistic is Pairs or ends.method == "wald":
+            return ends
+        value, scattered = self.score(request), value_of(request, self._scattered)
+        if not abs(scattered - value) > 1e-12:
+            return ends
+        clusters = max(map(self.observed.clusters, self.observed.sides))
+        ends = ends._replace(is_biased=ends.is_biased and self.item_count < _FEWEST_A_CLUSTER * clusters)
+        return ends.stretched(max(scattered, min(value, 0)) - value)
+
+    @cached_property
+    def _scattered(self) -> Observed:
+        observed = self.observed
+        return observed.scattered((observed.counts if observed.is_whole else self.cells.items) == 1)
 
     def _ends(self, request: Request, confidence: Confidence) -> Ends:
         metric, jackknife, value = request.metric, self._jackknife, self.score(request)
@@ -113,8 +133,9 @@ class Clustering(Analysis):
         spread = jackknife.spread(value, without)
         if metric.statistic is not Pairs and Pairs not in metric.statistics:
             spread = spread._replace(bias=self._bias(request, spread, left_out.holds_a_choice))
-        # A stray item costs a score two or three times its share.
-        reach = Reach.of_share(value, metric.bounds, jackknife.size / 3, confidence)
+        # A stray item costs a score two or three times its share, and an entropy up to twice the logarithm of n.
+        cost = 3 if math.isfinite(metric.bounds[1]) else max(3, 2 * math.log(jackknife.size))
+        reach = Reach.of_share(value, metric.bounds, jackknife.size / cost, confidence)
         found = interval(value, spread, reach, metric.bounds, confidence, "jackknife")
         if metric.statistic is Partitions and isinstance(share := metric.result(self.observed), Proportion):
             # No one item makes or breaks a large cluster, so the jackknife cannot see how few clusters there are.

@@ -14,11 +14,13 @@ from offdiag.errors import InputError, plural
 from offdiag.intervals.analysis import Analysis, Route
 from offdiag.intervals.blocks import Blocks, affordable_blocks
 from offdiag.intervals.cells import edited, reach_of, spread_without_blocks
+from offdiag.intervals.clumps import usual_clump
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.estimator import estimate, labelled
 from offdiag.intervals.spread import Reach, interval, unseen_items
 from offdiag.intervals.tables import Tables
+from offdiag.intervals.unseen import change_without, only_predicted
 from offdiag.kinds.matrix.analysis import Classification, on_every_class
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
@@ -26,7 +28,7 @@ from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import final_values, mean_over, on_binary
 from offdiag.metrics.formulas.accuracy import accuracy
 from offdiag.metrics.label_sets import FALSE_ALARM, MISS, LabelSets, SetCounter
-from offdiag.metrics.metric import Outcome, values_of
+from offdiag.metrics.metric import Mean, Outcome, values_of
 from offdiag.metrics.request import Request
 from offdiag.sources.spellings import Label
 
@@ -138,13 +140,20 @@ class Multilabel(Analysis):
         spread = spread_without_blocks(
             partial(_values, requests, counter), values, bounds, copies, are_subjects=by_subject
         )
-        down, up = self._reach(requests, seen, values, confidence)
+        items = counter.statistics(seen.mass).items
+        clump = usual_clump(seen, items.fp + items.fn > 0) if by_subject else 1
+        down, up = self._reach(requests, seen, values, unseen_items(confidence) * clump)
+        for i, request in enumerate(requests):
+            labels = self.sets.classes
+            if request.average == "macro" and isinstance(mean := self.result(request), Mean):
+                mask = only_predicted(labels.tp + labels.fn, labels.fp * seen.size_per_count / clump, confidence)
+                down[0, i], up[0, i] = Reach(down[0, i], up[0, i]).at_least(change_without(mean, mask))
         return [
             interval(values[i], spread.at(i), Reach(down[0, i], up[0, i]), bounds[i], confidence, method)
             for i in range(len(requests))
         ]
 
-    def _reach(self, requests: Sequence[Request], seen: Tally, values: Array, confidence: Confidence) -> Reach:
+    def _reach(self, requests: Sequence[Request], seen: Tally, values: Array, unseen: float) -> Reach:
         """How far the values go with a few items that hit, miss or wrongly give the rarest label."""
         c = self.sets.classes
         rarest = np.where(c.tp + c.fn > 0, c.tp + c.fn, np.inf).argmin()
@@ -154,7 +163,7 @@ class Multilabel(Analysis):
             for lists, own in ((seen.values["actual"], miss), (seen.values["predicted"], false_alarm))
         )
         counter = SetCounter(actual, predicted, len(seen) + 3, len(self.classes.labels))
-        amount, table = np.full(3, unseen_items(confidence) / seen.size_per_count), np.zeros(3, np.int64)
+        amount, table = np.full(3, unseen / seen.size_per_count), np.zeros(3, np.int64)
         found = edited(
             partial(_values, requests, counter), np.append(seen.mass, np.zeros(3))[None], table, imagined, amount
         )

@@ -13,6 +13,7 @@ from offdiag.counting.scores import ScoreTally
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.clumps import independent_sizes
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.spread import Spread
@@ -129,10 +130,6 @@ class Sweep(Analysis):
             else binning.bounds_of(request.metric, self.curve, value)
         )
 
-    @property
-    def smallest_class(self) -> float:
-        return float(delong.sizes(self.steps).min())
-
     def pulls(self, auc: float) -> Array:
         """How far each unit of weight in each of the tally's cells moves the AUC."""
         scores = self.tally.values["score"].numbers.astype(float, copy=False)
@@ -144,7 +141,7 @@ class Sweep(Analysis):
             value = self.score(request)
             if request.metric.is_concordance and confidence.method != "resample":
                 found[request] = delong.auc_interval(
-                    value, self._spread(value, design, confidence), self.smallest_class, design, confidence
+                    value, self._spread(value, design, confidence), self.effective_size, design, confidence
                 )
             elif can_draw:
                 low, high = value + self._resampled_changes(request.metric, confidence)
@@ -153,9 +150,12 @@ class Sweep(Analysis):
             found.update(zip(rest, super().ends(rest, design, confidence), strict=True))
         return [found[request] for request in requests]
 
-    @property
+    @cached_property
     def effective_size(self) -> float:
-        return self.smallest_class
+        """That of the smaller class."""
+        if self.design.subjects is None:
+            return float(delong.sizes(self.steps).min())
+        return float(np.nanmin(independent_sizes(self.tally, self.design.subjects, self.tally.values["score"].numbers)))
 
     def _spread(self, auc: float, design: Design, confidence: Confidence) -> Spread:
         if design.is_simple:

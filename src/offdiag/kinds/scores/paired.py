@@ -57,7 +57,7 @@ class PairedSweeps(Paired[Sweep]):
         return math.sqrt(variance) if variance > 1e-24 else float(self._reach(0, usual).up) / usual.z
 
     def _reach(self, difference: float, confidence: Confidence) -> Reach:
-        return Reach.of_share(difference, (-1, 1), 3 * self.each[0].smallest_class, confidence)
+        return Reach.of_share(difference, (-1, 1), 3 * self.each[0].effective_size, confidence)
 
     def paired_ends(
         self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence

@@ -57,6 +57,8 @@ class ClusterSizes:
 class Observed(Partitions):
     """Cells hold more than 0, and every cluster has one."""
 
+    _unseen_logs = 0.0
+
     def __init__(self, true: ClusterSizes, predicted: ClusterSizes, self_pairs: float | None = None) -> None:
         self.sides: dict[Side, ClusterSizes] = {"true": true, "predicted": predicted}
         self.counts, self.copies = true.cell_sizes, true.cell_copies
@@ -171,6 +173,23 @@ class Observed(Partitions):
         if min(true_times.sum(), predicted_times.sum()) <= 1:
             return self.logs("cells")  # every shuffle gives the same cells
         return true_times @ expected_cell_logs(true, predicted, self.n) @ predicted_times
+
+    def scattered(self, lone: Array) -> "Observed":
+        """As it is, but for entropies: the cells of a `lone` item are spread as chance would spread them.
+
+        Such cells stand for those that were not seen (Good 1953), and no spread has a higher expected entropy.
+        """
+        true, predicted = (side.size_at_cell / self.n for side in self.sides.values())
+        stray = lone & (true * self.n > 1.001 * self.counts) & (predicted * self.n > 1.001 * self.counts)
+        mass, chance = self.counts[stray], true * predicted
+        expected = mass.sum() * chance[stray] / max(1 - chance[~lone].sum(), 1e-12)
+        found = Observed(self.sides["true"], self.sides["predicted"], self.self_pairs)
+        found._unseen_logs = float(mass @ np.maximum(np.log(mass / expected), 0))
+        found._histograms, found._matchings = self._histograms, self._matchings
+        return found
+
+    def logs(self, part: Part) -> Any:
+        return super().logs(part) - (self._unseen_logs if part == "cells" else 0)
 
     def by_block(self, block_of_cell: Array) -> "Observed":
         """The true clustering against one cluster for each block. No true cluster crosses a block."""
