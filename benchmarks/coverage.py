@@ -113,7 +113,7 @@ def main():
     with Pool() as pool:
         each = pool.imap(partial(measure, given.seed, given.trials), range(given.populations))
         settings = [setting for found in each for setting in found]
-        verdicts = pool.map(partial(false_verdicts, given.seed, given.trials), range(given.verdicts), 1)
+        verdicts = pool.map(partial(false_verdicts, given.seed, 5 * given.trials), range(given.verdicts), 1)
     print("| Settings | Number | Median coverage | Lowest | Clearly under 91% | Median width | Withheld |")
     print("|---|--:|--:|--:|--:|--:|--:|", summary("all", settings), sep="\n")
     for trait in ("kind", "design"):

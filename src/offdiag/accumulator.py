@@ -1,6 +1,6 @@
 """Counting batch by batch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar, Unpack, overload
 
 import numpy as np
@@ -15,7 +15,8 @@ from offdiag.options import BatchColumns, BatchRules, IntoColumns
 from offdiag.results.result import Result
 from offdiag.results.running import Running
 from offdiag.sources.columns import IntoColumn, is_missing
-from offdiag.sources.tensors import host_view
+from offdiag.sources.source import Constant, is_side
+from offdiag.sources.tensors import host_view, tensor_library
 
 _LARGEST_BUFFERED_BATCH, _BUFFERED_ROWS = 1 << 15, 1 << 18
 
@@ -61,10 +62,13 @@ class Accumulator(Generic[_Result]):
         self._buffered = 0
         self._safe_types: tuple[Any, ...] = ()
 
-    def update(self, actual: IntoColumn, predicted: IntoColumns = None, **columns: Unpack[BatchColumns]) -> None:
+    def update(
+        self, actual: IntoColumn | float, predicted: IntoColumns | float = None, **columns: Unpack[BatchColumns]
+    ) -> None:
         """Count a batch: the first two arguments of `compute`, and any of its others that go item by item.
 
         For scores, also with `threshold=`, `predicted` holds them; for a comparison it is a dict by model.
+        One item needs no list, and one value of `by`, `cluster` or `weights` holds for the whole batch.
         A bad batch raises, and changes nothing.
         """
         first, second = (None, None) if columns else (host_view(actual), host_view(predicted))
@@ -85,6 +89,8 @@ class Accumulator(Generic[_Result]):
         if fixed := columns.keys() & BatchRules.__annotations__.keys():
             raise InputError(f"{listing(fixed)} must hold for every batch: give it to Accumulator(...).")
         self._flush()
+        if columns.get("data") is None:
+            actual, predicted, columns = _as_batch(actual, predicted, columns)
         batch = self._counted(actual, predicted, columns)
         self._running.add([batch])
         # An empty batch fits any, and proves nothing.
@@ -145,6 +151,38 @@ class Accumulator(Generic[_Result]):
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options.items())
         return f"Accumulator({self._type.__name__}{options})"
+
+
+def _is_one(value: object) -> bool:
+    if value is None or hasattr(value, "getbands"):  # a PIL image
+        return False
+    return isinstance(value, str | bytes) or getattr(value, "ndim", int(isinstance(value, Iterable))) == 0
+
+
+def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[Any, Any, Any]:
+    """With a lone item in lists, and each lone value for all the items."""
+
+    def each(change: Callable[[Any], Any], given: Any) -> Any:
+        return {name: change(one) for name, one in given.items()} if isinstance(given, Mapping) else change(given)
+
+    def listed(one: Any) -> Any:
+        return None if one is None else one[None] if hasattr(one, "ndim") else [one]
+
+    def for_all(column: Any) -> Any:
+        return (
+            Constant(column.item() if tensor_library(column) or isinstance(column, np.ndarray) else column)
+            if _is_one(column)
+            else column
+        )
+
+    found = dict(columns)
+    for name in found.keys() & {"by", "cluster", "within", "strata", "weights", "counts", "examples"}:
+        if not (found[name] is False or (name == "strata" and isinstance(found[name], str) and is_side(found[name]))):
+            found[name] = each(for_all, found[name])
+    if _is_one(actual):
+        actual, predicted = listed(actual), each(listed, predicted)
+        found |= {"scores": each(listed, found["scores"])} if "scores" in found else {}
+    return actual, predicted, found
 
 
 def _copied(name: str, value: Any) -> Any:

@@ -1,12 +1,34 @@
 """The error that all bad input raises, and the wording that messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from itertools import islice
 from numbers import Integral
+from typing import TypeVar
+
+_Owner = TypeVar("_Owner")
+_Value = TypeVar("_Value")
 
 
 class InputError(ValueError):
     """The input cannot give a trustworthy number. The message says why, and what to change."""
+
+
+class NoSuchValueError(InputError, AttributeError):
+    """A property that this result lacks. `hasattr`, debuggers and notebooks expect an `AttributeError`."""
+
+
+def if_defined(getter: Callable[[_Owner], _Value]) -> Callable[[_Owner], _Value]:
+    """For a property that not every result has."""
+
+    @wraps(getter)
+    def guarded(owner: _Owner) -> _Value:
+        try:
+            return getter(owner)
+        except InputError as error:
+            raise NoSuchValueError(*error.args) from None
+
+    return guarded
 
 
 def checked_count(count: object) -> int | None:

@@ -13,6 +13,7 @@ from offdiag.sources.spellings import Spellings
 
 Missing: TypeAlias = Literal["error", "drop"]
 Method: TypeAlias = Literal["wilson", "exact", "wald", "delong", "resample"]
+Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "year"]
 ScoreScale: TypeAlias = Literal["probability", "logit", "raw"]
 IntoLabels: TypeAlias = object
 """One label, or an iterable of them."""
@@ -82,6 +83,13 @@ class Rules(TypedDict, total=False):
     ]
     ignore: Annotated[
         IntoLabels, Option("Set aside the rows with this actual label. To predict it is a miss.", "labels")
+    ]
+    every: Annotated[
+        Period | float | None,
+        Option(
+            "Put the times of by into each hour, day, week, month, quarter or year, or its numbers into bins so wide.",
+            "text",
+        ),
     ]
     stratum_sizes: Annotated[
         IntoData | Sequence[float],

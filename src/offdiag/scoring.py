@@ -5,6 +5,7 @@ import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -109,6 +110,18 @@ class Scorer:
         request = importlib.import_module("sklearn.utils.metadata_routing").MetadataRequest(owner=repr(self))
         request.score.add_request(param="sample_weight", alias=self.routed_weights)
         return request
+
+    # What TunedThresholdClassifierCV takes from a scorer, to score the predictions at each threshold.
+    _sign = 1
+
+    def _score_func(self, y_true: Any, y_pred: Any, *, sample_weight: Any = None, pos_label: Any = None) -> Any:
+        if self.as_dict or not all(request.metric.is_of_classes for request in self.requests.values()):
+            raise InputError("A threshold is tuned by one metric of a confusion matrix, such as f1.")
+        return self(SimpleNamespace(predict=lambda _: y_pred, classes_=()), None, y_true, sample_weight)
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {} if self.positive is None else {"pos_label": self.positive}
 
     def _accept_sample_weight(self) -> bool:
         """A search asks this of each scorer in a dict."""

@@ -1,5 +1,7 @@
 """The functions of scores agree with scikit-learn in value, type, warnings and errors."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -132,3 +134,18 @@ def test_a_weighted_curve_is_one_that_auc_accepts():
     actual, scores, sizes = random.integers(2, size=5000), random.random(5000), np.exp(-45 * random.random(5000))
     alarms, recalls, _ = ours.roc_curve(actual, scores, sample_weight=sizes)
     assert ours.auc(alarms, recalls) == pytest.approx(metrics.roc_auc_score(actual, scores, sample_weight=sizes))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 7])
+def test_top_k_with_ties(classes):
+    random = np.random.default_rng(classes)
+    actual, scores = np.arange(60) % classes * 3, random.integers(4, size=(60, classes)) / 3
+    for k, table in itertools.product((0, 1, 2, 3, 9), (scores, scores[:, 0], scores[:, 0] - 0.5, scores[1:])):
+        for options in (
+            {},
+            {"normalize": False},
+            {"sample_weight": random.random(60)},
+            {"labels": np.arange(classes) * 3},
+        ):
+            agree("top_k_accuracy_score", actual, table, k=k, **options)
+            agree("top_k_accuracy_score", actual % 6, table, k=k, **options)

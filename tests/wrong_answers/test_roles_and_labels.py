@@ -37,7 +37,12 @@ def test_one_column_cannot_be_both_sides(refused, two_files, command):
 
 
 def test_the_hint_for_two_files_leads_to_the_right_number(refused, reported, two_files):
-    hint = refused("report", *two_files).rpartition("as in ")[2].strip(".\n").split()
+    hint = (
+        refused("report", *two_files, "--actual", "label", "--predicted", "label")
+        .rpartition("as in ")[2]
+        .strip(".\n")
+        .split()
+    )
     assert reported("report", *two_files, "--id", "id", *hint)["metrics"]["accuracy"]["value"] == 0
 
 

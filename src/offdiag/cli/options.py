@@ -48,13 +48,19 @@ Names = Annotated[Path | None, option(LABELS, "A file of ids and the names to sh
 Spelling = Annotated[Literal["merge", "keep"] | None, option(READING, declared(Rules)["spellings"].help)]
 Baseline = Annotated[str | None, option(CONTENT, "The model that the others are set against.")]
 Multilabel = Annotated[bool, option(READING, "Each cell lists an item's labels.")]
+Matrix = Annotated[bool, option(READING, "The file is a finished table of counts.")]
+Rows = Annotated[Literal["actual", "predicted"] | None, option(READING, "What its rows are; actual if not set.")]
 Encoding = Annotated[str | None, option(READING, "That of the text files, as in cp1252; UTF-8 if not set.")]
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    id: Annotated[str | None, option(READING, "Pair the rows of several files by this column.")] = None
+    id: Annotated[
+        list[str] | None, option(READING, "Pair the rows of several files by this column, or these.", metavar="COLUMNS")
+    ] = None
+    header: Annotated[bool, option(READING, "The first line is a header, whatever it looks like.")] = False
+    no_header: Annotated[bool, option(READING, "There is no header: the columns are 1, 2, ...")] = False
     sheet: Annotated[str | None, option(READING, "The sheet of a workbook.")] = None
     na: Annotated[
         list[str] | None,
@@ -65,7 +71,12 @@ class Reading:
 
     def given(self) -> dict[str, object]:
         """The options that need rows to read."""
-        return {"id": self.id, "sheet": self.sheet, "na": self.na}
+        return {"id": self.id, "sheet": self.sheet, "na": self.na, "header": self.header, "no_header": self.no_header}
+
+    @property
+    def ids(self) -> str | list[str] | None:
+        names = [name for typed in self.id or () for name in Typed(typed).parts]
+        return names if len(names) > 1 else next(iter(names), None)
 
     def beside(self, path: Path | None) -> od.File | None:
         """A further file of the command, such as that of the names."""
@@ -85,10 +96,11 @@ class Reading:
             raise od.InputError("Name a file, or pipe one in. See --help.")
         paths = [sys.stdin.buffer if str(path) == "-" else path for path in files or [Path("-")]]
         settings: dict[str, Any] = {"sheet": self.sheet, "na": labels_in(self.na), "spellings": self.spellings}
-        settings["encoding"] = self.encoding
+        refuse_unused({"header": self.header and self.no_header}, "--no-header")
+        settings |= {"encoding": self.encoding, "header": self.header if self.header or self.no_header else None}
         with (
             terminal_progress() as progress,
-            od.File(paths, id=self.id if join else None, progress=progress, **settings) as file,
+            od.File(paths, id=self.ids if join else None, progress=progress, **settings) as file,
         ):
             yield file
 

@@ -85,6 +85,8 @@ def _flag(declared: Option, in_python: Any) -> object:
             return Annotated[str | None, option(COLUMNS, declared.help, metavar="COLUMN")]
         case "columns":
             return Annotated[list[str] | None, option(COLUMNS, declared.help, metavar="COLUMNS")]
+        case "text":
+            return Annotated[str | None, option(READING, declared.help)]
         case "file":
             return Annotated[Path | None, option(READING, declared.help, metavar="FILE")]
         case "label":

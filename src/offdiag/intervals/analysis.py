@@ -1,10 +1,11 @@
 """What is derived from some counts. A kind says how a formula is given its statistic, and the rest follows."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -138,6 +139,20 @@ class Analysis(Sample):
             ]
             for i, r in enumerate(requests)
         ]
+
+
+class OfEachClass(Analysis):
+    """An analysis that also has a value for each class."""
+
+    usual_of_class: ClassVar[str] = "recall,precision,f1"
+
+    @abstractmethod
+    def class_sizes(self) -> Array:
+        """How many items actually have each class."""
+
+    @abstractmethod
+    def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+        """For each request, its estimate for each class against the rest."""
 
 
 def jackknife_ends(

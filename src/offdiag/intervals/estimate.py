@@ -26,6 +26,13 @@ class Estimate:
     """For a share of items, the two counts behind it."""
     counts_what: str | None = None
 
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        """A format such as `.3f` is applied to the value."""
+        return format(self.value, spec) if spec else repr(self)
+
     def __repr__(self) -> str:
         reason = f", reason={self.reason!r}" if self.reason else ""
         numbers = f"value={self.value:.6g}, low={self.low:.6g}, high={self.high:.6g}"

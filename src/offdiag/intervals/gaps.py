@@ -12,6 +12,7 @@ from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.picked import margins_for_all
+from offdiag.metrics.catalogue import catalogue
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
 
@@ -82,13 +83,16 @@ def _widest(values: Array, top_margin: Array, bottom_margin: Array, sign: int) -
 
 
 def fairness(analysis: Analysis, label: Any, confidence: Confidence | None) -> dict[str, Gap]:
-    found = {}
-    for name, metrics in FAIRNESS.items():
-        gaps = [gap(analysis, Request.of(metric, label), confidence, len(metrics)) for metric in metrics]
-        widest = max(gaps, key=lambda g: math.inf if math.isnan(g.value) else g.value)
-        low, high = np.max([(g.low, g.high) for g in gaps], axis=0).tolist()
-        found[name] = replace(widest, low=low, high=high)
-    return found
+    return {name: fairness_gap(analysis, name, Request.of("recall", label), confidence) for name in FAIRNESS}
+
+
+def fairness_gap(analysis: Analysis, name: str, like: Request, confidence: Confidence | None) -> Gap:
+    """`like` is a request for the class that it is about."""
+    requests = [replace(like, metric=catalogue[metric]) for metric in FAIRNESS[name]]
+    gaps = [gap(analysis, request, confidence, len(requests)) for request in requests]
+    widest = max(gaps, key=lambda g: math.inf if math.isnan(g.value) else g.value)
+    low, high = np.max([(g.low, g.high) for g in gaps], axis=0).tolist()
+    return replace(widest, low=low, high=high)
 
 
 class Summary(NamedTuple):

@@ -9,16 +9,26 @@ from dataclasses import dataclass
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Estimate
-from offdiag.metrics.request import Request
+from offdiag.intervals.gaps import FAIRNESS
+from offdiag.metrics.catalogue import UnknownMetricError
+from offdiag.metrics.request import Request, parse_among
 from offdiag.metrics.statistics import Answers
+from offdiag.sources.roles import squash
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _REQUIREMENT = re.compile(
-    r"(?P<metric>.+?)(?:\.(?P<scope>each|gap|difference))?(?:\.(?P<end>low|high))?\s*(?P<comparison>[<>]=?)\s*"
+    r"(?P<metric>.+?)(?:\.(?P<scope>each|gap|mean|standard_deviation|difference))?(?:\.(?P<end>low|high))?\s*(?P<comparison>[<>]=?)\s*"
     r"(?P<limit>[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(?P<percent>%?)",
     re.DOTALL | re.ASCII,
 )
 _LONGEST = 1000
+_OVER = {
+    "gap": "the gap in",
+    "mean": "the groups' mean of",
+    "standard_deviation": "the groups' standard deviation of",
+    "difference": "the difference in",
+}
+GROUP_SCOPES = ("each", "gap", "mean", "standard_deviation")
 
 
 @dataclass(frozen=True)
@@ -37,13 +47,16 @@ class Requirement:
     request: Request
     scope: str | None
     """None for the whole data; "each" for every group; "gap" for the largest gap between groups;
-    "difference" for a model minus its baseline."""
+    "mean" or "standard_deviation" for those of the groups' values; "difference" for a model minus its baseline."""
     end: str | None
     comparison: str
     limit: float
+    figure: str | None = None
+    """What it is about if that is no metric, but a measure of fairness or a report's cost or total."""
 
     @classmethod
-    def parse(cls, text: str) -> "Requirement":
+    def parse(cls, text: str, shown: Sequence[Request] = (), figures: Collection[str] = ()) -> "Requirement":
+        """What is `shown` can also be called by its title, and may be a user's own."""
         match = _REQUIREMENT.fullmatch(text.strip()) if isinstance(text, str) and len(text) <= _LONGEST else None
         if not match:
             raise InputError(
@@ -51,17 +64,24 @@ class Requirement:
                 "or 'recall.low>=0.9', and quote it, or a shell takes > for a redirection."
             )
         limit = float(match["limit"]) / (100 if match["percent"] else 1)
-        requirement = cls(
-            text.strip(), Request.of(match["metric"]), match["scope"], match["end"], match["comparison"], limit
-        )
+        name, _, label = match["metric"].partition("[")
+        figure = next((each for each in (*FAIRNESS, *figures) if _letters(each) == _letters(name)), None)
+        if figure is None:
+            request, scope = _request(match["metric"], shown), match["scope"]
+        elif match["scope"]:
+            raise InputError(f"{text!r}: {figure} has no .{match['scope']}.")
+        else:
+            request = Request.of(FAIRNESS.get(figure, ["accuracy"])[-1] + (f"[{label}" if label else ""))
+            scope = "gap" if figure in FAIRNESS else None
+        requirement = cls(text.strip(), request, scope, match["end"], match["comparison"], limit, figure)
         requirement._refuse_vacuous()
         return requirement
 
     def _refuse_vacuous(self) -> None:
         """`error_rate<=5`, meant as a percentage, would pass every model."""
-        low, high = self.request.metric.bounds
-        if self.scope in ("gap", "difference"):
-            low, high = 0 if self.scope == "gap" else low - high, high - low
+        low, high = (0, math.inf) if self.figure and not self.scope else self.request.metric.bounds
+        if self.scope in ("gap", "standard_deviation", "difference"):
+            low, high = low - high if self.scope == "difference" else 0, high - low
         if self.limit < low if ">" in self.comparison else self.limit > high:
             raise InputError(
                 f"{self.text!r} can never fail, since the value lies from {low:g} to {high:g}. "
@@ -70,8 +90,12 @@ class Requirement:
 
     def check(self, estimate: Estimate, where: str = "") -> Check:
         value = getattr(estimate, self.end or "value")
-        subject = self.request.title if self.scope in (None, "each") else f"the {self.scope} in {self.request.title}"
-        subject += where
+        subject = (
+            self.request.title
+            if self.scope is None or self.scope == "each"
+            else f"{_OVER[self.scope]} {self.request.title}"
+        )
+        subject = (self.figure.replace("_", " ") if self.figure else subject) + where
         if self.end:
             subject = f"the {'lower' if self.end == 'low' else 'upper'} end of the interval of {subject}"
         if math.isnan(value):
@@ -92,8 +116,33 @@ class Requirement:
         return min(checks, key=lambda c: (c.passed, not math.isnan(c.value), sign * c.value), default=empty)
 
 
-def requirements_in(texts: str | Iterable[str] | None, *, scopes: Collection[str]) -> list[Requirement]:
-    requirements = [Requirement.parse(text) for text in ([texts] if isinstance(texts, str) else texts or ())]
+def _letters(name: str) -> str:
+    return squash(name).replace("equalized", "equalised")
+
+
+def _request(text: str, shown: Sequence[Request]) -> Request:
+    for request in shown:  # a threshold's cost is that at the prices which it was chosen by
+        if text.strip() == "cost" and request.metric.name.startswith("cost"):
+            return request
+    try:
+        return parse_among(text, (request.metric for request in shown if not request.metric.is_ours))
+    except UnknownMetricError:
+        for request in shown:
+            if _letters(text) == _letters(request.title):
+                return request
+        raise
+
+
+def requirements_in(
+    texts: str | Iterable[str] | None,
+    *,
+    scopes: Collection[str],
+    shown: Sequence[Request] = (),
+    figures: Collection[str] = (),
+) -> list[Requirement]:
+    requirements = [
+        Requirement.parse(text, shown, figures) for text in ([texts] if isinstance(texts, str) else texts or ())
+    ]
     for requirement in requirements:
         if requirement.scope and requirement.scope not in scopes:
             needs = "a comparison of models" if requirement.scope == "difference" else "the groups of --by (by=)"

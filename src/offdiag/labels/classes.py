@@ -25,7 +25,14 @@ ABSTAINED, IGNORED = "(abstained)", "(ignored)"
 _LARGEST_EXACT = 2**53
 _POSITIVE_OF = {
     frozenset(pair): pair[1]
-    for pair in (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"))
+    for pair in (
+        ("0", "1"),
+        ("-1", "1"),
+        ("false", "true"),
+        ("no", "yes"),
+        ("negative", "positive"),
+        ("fail", "pass"),
+    )
 }
 
 

@@ -17,6 +17,8 @@ from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.sources.source import NO_ORIGIN, Origin, is_of_a_model, is_side, model_of
 from offdiag.sources.spellings import Label
 
+EVERY = "period"
+"""The fact that the groups are periods of time, or ranges of numbers of this width."""
 SIZES, SAMPLED = "stratum sizes", "sampled"
 """The facts about strata: how many items each has in all, and how many were drawn from it, each by its name."""
 
@@ -84,8 +86,8 @@ class Counted:
 
     @property
     def design_facts(self) -> dict[str, Any]:
-        """The facts about how the items were drawn, which hold for any other counts of them."""
-        return {name: fact for name, fact in self.facts.items() if name in (SIZES, SAMPLED)}
+        """The facts about how the items were drawn and grouped, which hold for any other counts of them."""
+        return {name: fact for name, fact in self.facts.items() if name in (SIZES, SAMPLED, EVERY)}
 
     def relabelled(self, labels: Sequence[Label], classes: Classes) -> "Counted":
         """`labels` gives each present label its name among the new `classes`. Those that get one name merge."""
@@ -123,7 +125,10 @@ class Counted:
         own = self.cells_of_groups(position, position + 1)
         part = self.of_cells(own.with_keys({role: key for role, key in own.keys.items() if role != "group"}))
         return replace(
-            part, set_aside=self.set_aside.of_group(self.group_names[position]), origin=self.origin.of_part()
+            part,
+            set_aside=self.set_aside.of_group(self.group_names[position]),
+            origin=self.origin.of_part(),
+            facts={name: fact for name, fact in self.facts.items() if name != EVERY},
         )
 
     def of_cells(self, some: Tally) -> "Counted":

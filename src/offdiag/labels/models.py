@@ -1,6 +1,6 @@
 """Several models' predictions for the same items: from columns, from files joined by id, or stacked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +36,8 @@ def columns_of_models(
             chooser.copies(predictions) if predictions else {file: usual(columns) for file, columns in parts.items()}
         )
         found = {file: column for file, column in by_file.items() if column is not None}
+        if len(implied := chooser.source.implied) > max(len(found), least) and not predictions:
+            found = {file: column for file, columns in parts.items() for column in columns if column in implied[1:]}
         if len(found) < least:
             raise InputError(
                 "Name two or more columns of predictions with --predicted; or give one file for each model, and --id; "
@@ -54,8 +56,10 @@ def _check_model_count(names: Sequence[str], least: int) -> None:
         )
 
 
-def copies_of_truth(chooser: Chooser, actual: Any) -> list[Any]:
+def copies_of_truth(chooser: Chooser, actual: Any, predictions: Iterable[Any]) -> list[Any]:
     """In a join, each file's column of true labels, so that they can be checked against each other."""
+    if actual is None and any(isinstance(name, str) and name in chooser.source.implied[1:] for name in predictions):
+        return [None]
     if actual is None:
         unused = [
             [column for column in columns if column in chooser.unused] for columns in chooser.source.parts.values()
@@ -94,15 +98,23 @@ def stacking_columns(chooser: Chooser, model: Any, id: Any, counts: Any) -> dict
         raise InputError(
             "Stacked rows are paired by --id (id= in Python), one row for each item and model, without --count."
         )
-    return {"model": chooser.named("model", model), "id": chooser.named("id", id)}
+    ids = chooser.several("id", id) if isinstance(id, list | tuple) and len(id) > 1 else {}
+    only = id[0] if chooser.has_table and isinstance(id, list | tuple) and len(id) == 1 else id
+    return {"model": chooser.named("model", model)} | (ids or {"id": chooser.named("id", only)})
 
 
 def side_by_side(raw: RawCounts) -> tuple[list[str], RawCounts]:
     """The models' names, and one cell for each item in place of one for each model and item."""
-    for role in ("model", "id"):
+    of_id = [role for role in raw.tally.keys if plain_role(role) == "id"]
+    for role in ("model", *of_id):
         if raw.tally.missing(role) is not None:
-            raise InputError(f"Some rows have no {role}, first at {raw.locate(role, [None])}.")
-    tally = in_order(raw.tally, "model")
+            raise InputError(f"Some rows have no {plain_role(role)}, first at {raw.locate(role, [None])}.")
+    tally = (
+        raw.tally.combine("id", of_id)
+        if len(of_id) > 1
+        else raw.tally.with_keys({plain_role(r) if r in of_id else r: key for r, key in raw.tally.keys.items()})
+    )
+    tally = in_order(tally, "model")
     names, ids = [str(name) for name in tally.keys["model"].levels], tally.keys["id"]
     _check_model_count(names, 2)
     cells = np.empty((len(names), len(ids.levels)), np.int64)

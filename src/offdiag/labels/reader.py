@@ -9,10 +9,11 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.labels import suspects
 from offdiag.labels.classes import Classes, as_labels
-from offdiag.labels.counted import SIZES, Counted, labels_in
+from offdiag.labels.counted import EVERY, SIZES, Counted, labels_in
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.mistyped import refuse_mistyped
 from offdiag.labels.models import columns_of_models, copies_of_truth, side_by_side, stacking_columns, with_one_truth
+from offdiag.labels.periods import checked_every, in_periods
 from offdiag.labels.respelling import with_spellings_merged
 from offdiag.labels.strata import read_stratum_sizes, weighed
 from offdiag.options import AnyOptions, CompareOptions, Options
@@ -59,7 +60,8 @@ class Reader:
         if id is not None and not (is_stacked or self.predicts == "id" or is_file(data)):
             raise InputError("id= pairs the rows of several files. Columns in memory are paired by position.")
         named = predicted if self.compares and data is not None and isinstance(predicted, list | tuple) else [predicted]
-        with opened(data, actual, *named, id=None if is_stacked else id, spellings=options.get("spellings")) as chooser:
+        wanted = actual, *named, options.get("scores")
+        with opened(data, *wanted, id=None if is_stacked else id, spellings=options.get("spellings")) as chooser:
             models, raw = self._counted(chooser, actual, predicted, is_stacked)
             counted = self.checked(raw)  # while a file is open, so that an error can name a line
         return replace(counted, facts={**counted.facts, "models": tuple(models)}) if self.compares else counted
@@ -73,15 +75,22 @@ class Reader:
             raw = replace(raw, tally=tally, origin=replace(raw.origin, spellings=spellings))
         if (side := options.get("strata")) is not None and "stratum" not in raw.tally.keys:
             raw = _stratified_by(raw, side)
-        ledger = Ledger(_with_blanks_missing(raw, options.get("labels")))
+        raw = _with_blanks_missing(raw, options.get("labels"))
+        ledger = Ledger(raw if (every := options.get("every")) is None else in_periods(raw, every))
         if (ignore := options.get("ignore")) is not None:
             ledger.ignore(ignore)
         if raw.origin.columns and options.get("labels") is None:
             way_out = "rename it" if self.predicts == "id" else "list the classes with labels= (--labels)"
             suspects.refuse_totals(ledger.tally, raw, way_out)
+        if self.predicts != "id" and options.get("labels") is None:
+            suspects.refuse_padding(ledger.tally)
+        if not self.in_batches and every is None:
+            suspects.refuse_unrepeated_groups(ledger.tally, raw.origin.columns)
         self.screen(ledger)
         ledger.settle_missing(options.get("missing") or "error", self.missing_advice)
         counted = self.settle(ledger)
+        if every is not None:
+            counted = replace(counted, facts={**counted.facts, EVERY: checked_every(every)})
         if self._sizes is None:
             return counted
         if len(counted.tally) and not counted.has("stratum"):
@@ -115,7 +124,7 @@ class Reader:
             models = columns_of_models(
                 chooser, predicted, self.usual_prediction, least=1 if self.predicts == "id" else 2
             )
-            truth, *copies = copies_of_truth(chooser, actual)
+            truth, *copies = copies_of_truth(chooser, actual, models.values())
             sides = self.choose(chooser, truth, {f":{place}": column for place, column in enumerate(models.values())})
             sides |= {f"actual:{place}": column for place, column in enumerate(copies)}
             raw = with_one_truth(self.count(chooser, sides | design, weights, counts))

@@ -1,19 +1,26 @@
 """Finding columns of scores: the positive class's, or one for each class, by their names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from offdiag.errors import InputError, listing
+from offdiag.labels.classes import as_labels
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.respelling import by_frequency, one_spelling
+from offdiag.labels.suspects import PADDING
+from offdiag.options import AnyOptions
+from offdiag.sources.columns import read_numbers
+from offdiag.sources.memory import MemorySource
 from offdiag.sources.opening import Chooser
 from offdiag.sources.roles import squash
 from offdiag.sources.shapes import UNNAMED
-from offdiag.sources.source import Largest
+from offdiag.sources.source import Entry, Largest
 from offdiag.sources.spellings import is_whole, meaning, number_in
+from offdiag.sources.tensors import is_on_device
+from offdiag.typed import split_typed
 
 _BOUNDARY = re.compile(r"[\W_]|(?<=[^\W\d])(?=\d)")
 _MOST_PARTS = 8
@@ -44,14 +51,117 @@ def one_score(chooser: Chooser, role: str, actual: Any, column: Any, positive: A
         )
     if column is None and not chooser.has_table:
         raise InputError("scores is needed: pass the scores, or a table or file as data=.")
-    if column is None and (column := usual_score(chooser.unused, positive)) is None:
+    if column is None and (column := usual_score(chooser.unused, positive) or chooser.implied(role)) is None:
         raise InputError(
             f"Name the column of scores with --score. The columns are {listing(chooser.source.columns, 30)}."
         )
-    return chooser.named(role, column)
+    column = chooser.named(role, column)
+    if not (isinstance(column, str) and chooser.has_table and (length := chooser.source.list_length(column))):
+        return column
+    if (
+        length != 2
+        or positive not in (None, 1, "1")
+        or _actual_labels(chooser, chooser.chosen.get("actual", actual), None, but=(0, 1))
+    ):
+        raise InputError(
+            f"Column {column!r} holds {length} scores for each item, and a threshold applies to one: the second, if "
+            "the classes are 0 and 1. Give them all to ClassScores (--scores)."
+        )
+    if isinstance(chooser.source, MemorySource):
+        return read_numbers(_rows_of(chooser.source.column(column)), "scores")[:, 1]
+    return Entry.each_of(column, 2)[1]
 
 
-def find_scores(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_model: str = "") -> Largest | None:
+def _rows_of(lists: Any) -> list[Any]:
+    return list(lists.to_pylist()) if hasattr(lists, "to_pylist") else [np.asarray(each) for each in lists]
+
+
+def class_scores(chooser: Chooser, actual: Any, scores: Any, options: AnyOptions, of_model: str = "") -> Largest | None:
+    """A score for each class: columns that are matched by name, or else an array or a column of lists by position."""
+    source, ignore = chooser.source, options.get("ignore")
+    is_named = (
+        scores is None
+        or isinstance(scores, str)
+        or (isinstance(scores, list | tuple) and isinstance(next(iter(scores), None), str))
+    )
+    if isinstance(scores, Mapping) or (is_named and chooser.has_table):
+        name = (
+            scores
+            if isinstance(scores, str)
+            else scores[0]
+            if isinstance(scores, list | tuple) and len(scores) == 1
+            else None
+        )
+        if name is None or name not in source.columns or not (length := source.list_length(name)):
+            return _by_name(chooser, actual, scores, ignore, of_model)
+        chooser.named(f"scores{of_model}", name)
+        if not isinstance(source, MemorySource):
+            labels = _labels_by_position(chooser, actual, length, options)
+            return _largest(dict(zip(labels, Entry.each_of(name, length), strict=True)))
+        scores = _rows_of(source.column(name))
+    if scores is None:
+        raise InputError("scores is needed: pass a score for each class, or a table or file as data=.")
+    if not isinstance(source, MemorySource):
+        raise InputError("With a file as data=, scores must name its columns.")
+    if hasattr(scores, "columns"):
+        frame = MemorySource(scores)
+        found = _by_name(Chooser(frame, has_table=True), source.column(actual), frame.columns, ignore, "")
+        return found and Largest({label: frame.column(name) for label, name in found.scores.items()})
+    table = _classes_last(scores if is_on_device(scores) else read_numbers(scores, "scores"), source.column(actual))
+    return Largest(dict.fromkeys(_labels_by_position(chooser, actual, table.shape[-1], options)), table=table)
+
+
+def _classes_last(table: Any, actual: Any) -> Any:
+    """PyTorch has the classes of an image's pixels on the second axis, and those of tokens on the last."""
+    shape = tuple(table.shape)
+    if len(shape) < 2:
+        raise InputError(
+            f"scores needs a row for each item and a column for each class; its shape is {shape}. "
+            "One score for each item takes a threshold."
+        )
+    if len(shape) == 2:
+        return table
+    items = tuple(getattr(actual, "shape", None) or np.shape(actual))
+    is_last, is_second = shape[:-1] == items, (shape[0], *shape[2:]) == items
+    if is_last == is_second:
+        raise InputError(
+            f"actual has shape {items} and scores has shape {shape}, which does not tell the axis of the classes. "
+            "Pass the scores' argmax, or both with one item a row."
+        )
+    return (
+        table
+        if is_last
+        else table.movedim(1, -1)
+        if hasattr(table, "movedim")
+        else np.moveaxis(read_numbers(table, "scores"), 1, -1)
+    )
+
+
+def _labels_by_position(chooser: Chooser, actual: Any, count: int, options: AnyOptions) -> list[Any]:
+    """Those of `labels=`, or else 0, 1, 2, ... if the actual classes are among those."""
+    listed = options.get("labels")
+    labels = list(range(count)) if listed is None else split_typed(as_labels(listed), lambda _: False)
+    if count < 2 or len(labels) != count:
+        raise InputError(f"scores needs a column for each of labels=, and at least two; it has {count}.")
+    if listed is None and (strays := _actual_labels(chooser, actual, options.get("ignore"), but=set(labels))):
+        raise InputError(
+            f"The columns of scores stand for {listing(labels, 4)}, and actual holds {listing(strays, 4)}. "
+            "Name the columns in order with labels= (--labels), such as a model's classes_."
+            + (" To set padding aside, pass ignore=-100." if PADDING in strays else "")
+        )
+    return labels
+
+
+def _actual_labels(chooser: Chooser, actual: Any, ignore: Any, but: Collection[Any] = ()) -> list[Any]:
+    ledger = Ledger(chooser.source.count({"actual": actual}, ["actual"]))
+    if ignore is not None:
+        ledger.ignore(ignore)
+    labels = [label for label in ledger.tally.keys["actual"].levels.tolist() if label is not None and label not in but]
+    # Two spellings of one class share a column. Whether they are one label is settled when the rows are counted.
+    return labels and list(dict.fromkeys(map(one_spelling(by_frequency(ledger.tally, "actual")), labels)))
+
+
+def _by_name(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_model: str) -> Largest | None:
     """The columns given as `scores`, or else those named after the actual classes, if there are such."""
     if isinstance(scores, Mapping):
         found = {
@@ -59,14 +169,7 @@ def find_scores(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_mode
             for place, (label, column) in enumerate(scores.items())
         }
         return _largest(found)
-    if not chooser.has_table:
-        raise InputError("Without data=, scores must be a dict from each class to its scores.")
-    ledger = Ledger(chooser.source.count({"actual": actual}, ["actual"]))
-    if ignore is not None:
-        ledger.ignore(ignore)
-    labels = [label for label in ledger.tally.keys["actual"].levels.tolist() if label is not None]
-    # Two spellings of one class share a column. Whether they are one label is settled when the rows are counted.
-    labels = list(dict.fromkeys(map(one_spelling(by_frequency(ledger.tally, "actual")), labels)))
+    labels = _actual_labels(chooser, actual, ignore)
     columns = _holding_numbers(chooser) if scores is None else _listed(chooser, scores)
     matches = _by_affix(columns, labels)
     if scores is not None:

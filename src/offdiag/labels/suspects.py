@@ -10,16 +10,52 @@ from offdiag.arrays import sum_by
 from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
+from offdiag.sources.edge_names import MARGINS
 from offdiag.sources.roles import squash
-from offdiag.sources.shapes import MARGINS, spans_rows
+from offdiag.sources.shapes import spans_rows
 from offdiag.sources.source import RawCounts, is_side
-from offdiag.sources.spellings import Label, meaning
+from offdiag.sources.spellings import Label, is_whole, meaning, number_in
 
+PADDING = -100
+
+_MOST_LONE_GROUPS, _MOST_MEASURED_GROUPS = 100, 1000
+_CLOCK = re.compile(r"\d:\d\d")
 _FOOTERS = MARGINS - {"all"} | {"subtotal", "gesamt", "summe", "totale", "totaal", "итого", "合計", "合计", "总计"}
 _TOTAL_WORDS = _FOOTERS | MARGINS
 _LONGEST_FOOTER, _MOST_BESIDE_A_SUM = 16, 1000
 _LIST = re.compile(r"\[.*\]|\{.*\}|c\(.*\)", re.DOTALL)
 _IF_CLASSES = "list the classes with labels= (--labels)"
+
+
+def refuse_padding(tally: Tally) -> None:
+    """PyTorch and Hugging Face mark what has no label with -100, which would count as a class that is never found."""
+    key = tally.keys.get("actual")
+    if key is None or (key.levels.dtype.kind == "i" and key.levels.min(initial=0) != PADDING):
+        return
+    levels = key.levels.tolist()
+    numbers = [level for level in levels if isinstance(level, int | float)] if PADDING in levels else []
+    is_on_a_scale = any(PADDING != n < 0 for n in numbers) or (100 in numbers and 99 not in numbers)
+    if numbers and not is_on_a_scale:
+        raise InputError(
+            "The actual labels hold -100, which usually marks padding. Set it aside with ignore=-100 (--ignore=-100); "
+            f"if it is a class, {_IF_CLASSES}."
+        )
+
+
+def refuse_unrepeated_groups(tally: Tally, names: Mapping[str, str]) -> None:
+    """A raw time, an id or a measurement as `by`, which gives nearly every row a group of its own."""
+    for role, key in tally.keys.items():
+        if role.startswith("by:") and (count := len(key.levels)) > _MOST_LONE_GROUPS:
+            sample = [level for level in key.levels[:20].tolist() if level is not None]
+            are_times = all(_CLOCK.search(str(level)) for level in sample)
+            are_measured = not are_times and any((n := number_in(str(level))) and not is_whole(n) for level in sample)
+            if 1.5 * count > tally.item_count or (count > _MOST_MEASURED_GROUPS and (are_times or are_measured)):
+                raise InputError(
+                    f"{f'Column {names[role]!r}' if role in names else 'by'} makes {count:,} groups of "
+                    f"{tally.item_count:,} items, such as {listing(sample[:2])}. Put times into periods with "
+                    "--every week, and numbers into bins of one width with --every 10 (every= in Python). "
+                    "An id is no group."
+                )
 
 
 def refuse_totals(tally: Tally, counted: RawCounts, way_out: str) -> None:

@@ -120,7 +120,7 @@ def _within_bounds(metric: Metric, values: Array) -> Array:
     """The catalogue's bounds are tested. A user's may be wrong, and clipping would then hide the true value."""
     low, high = metric.bounds
     bounded: Array = np.minimum(np.maximum(values, low), high)
-    if not str(metric.formula.__module__).startswith("offdiag."):
+    if not metric.is_ours:
         outside = abs(values - bounded) > _ROUNDING * np.maximum(1, abs(bounded))
         if outside.any():
             raise InputError(

@@ -81,6 +81,10 @@ class Metric:
         return self.label or self.name.replace("_", " ")
 
     @property
+    def is_ours(self) -> bool:
+        return str(self.formula.__module__).startswith("offdiag.")
+
+    @property
     def worst(self) -> float | None:
         """The bound that is furthest from the best value; None if the metric only describes."""
         low, high = self.bounds

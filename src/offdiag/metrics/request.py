@@ -1,9 +1,10 @@
 """A metric with its options, as arguments or as text such as `macro_f1`, `recall[cat]` or `f_beta(beta=2)`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
+from types import MappingProxyType
 from typing import Any, Literal, TypeAlias, cast, get_args
 
 from offdiag.errors import InputError, listing
@@ -98,20 +99,29 @@ class Request:
         )
 
 
-def requests_in(metrics: IntoMetrics) -> list[Request]:
-    """One request for each metric; a string may hold several, between commas."""
+def items_in(metrics: IntoMetrics) -> list[IntoMetric]:
+    """Each metric by itself; a string may hold several, between commas."""
     listed = list(metrics) if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
-    items = [item for entry in listed for item in (_ITEM.findall(entry) if isinstance(entry, str) else [entry])]
+    items = (item for entry in listed for item in (_ITEM.findall(entry) if isinstance(entry, str) else [entry]))
+    if not (found := [item for item in items if not (isinstance(item, str) and item.isspace())]):
+        raise InputError("metrics is empty: name at least one, such as accuracy.")
+    return found
+
+
+def requests_in(metrics: IntoMetrics) -> list[Request]:
     by_name: dict[str, Request] = {}
-    for request in (Request.of(item) for item in items if not (isinstance(item, str) and item.isspace())):
+    for request in map(Request.of, items_in(metrics)):
         if by_name.setdefault(request.name, request).metric.formula is not request.metric.formula:
             raise InputError(f"Two different metrics are called {request.name}. Give each function its own name.")
-    if not by_name:
-        raise InputError("metrics is empty: name at least one, such as accuracy.")
     return list(by_name.values())
 
 
-def _parse(text: object) -> Request:
+def parse_among(text: str, own: Iterable[Metric]) -> Request:
+    """A request that may also be for one of some metrics which the catalogue lacks."""
+    return _parse(text, {metric.name: metric for metric in own})
+
+
+def _parse(text: object, own: Mapping[str, Metric] = MappingProxyType({})) -> Request:
     if not isinstance(text, str):
         raise InputError(f"A metric is a name, or a function decorated with od.metric, not {text!r}.")
     match = _TEXT.fullmatch(text.strip())
@@ -119,7 +129,7 @@ def _parse(text: object) -> Request:
         raise InputError(f"Cannot read {text!r} as a metric. Write it like macro_f1, recall[cat] or f_beta(beta=2).")
     name, arguments, label = match.groups()
     average = None
-    if name not in catalogue:
+    if name.strip() not in own and name not in catalogue:
         words = plain_name(name).split("_")
         for place in (0, -1):
             if len(words) > 1 and words[place] in _AVERAGES and average is None:
@@ -127,7 +137,7 @@ def _parse(text: object) -> Request:
         name = "_".join(words)
     if average and label is not None:
         raise InputError(f"{text!r} asks for an average and for one class. Choose one.")
-    metric = catalogue[name]
+    metric = own.get(name.strip()) or catalogue[name]
     if arguments:
         metric = metric.given(**_arguments(arguments, list(metric.defaults)))
     return Request(metric, label, average, label_is_typed=label is not None)

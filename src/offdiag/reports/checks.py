@@ -6,7 +6,7 @@ from typing import Any
 
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.gaps import Gap, gap
+from offdiag.intervals.gaps import Gap, fairness_gap, gap, summary_of
 from offdiag.intervals.paired import Paired
 from offdiag.intervals.requirements import Check, Requirement
 from offdiag.metrics.request import Request
@@ -20,10 +20,16 @@ def check(analysis: Analysis, requirement: Requirement, confidence: Confidence |
         (estimates,) = analysis.per_group([request], needed)
         named = [*zip(analysis.counted.group_names, estimates, strict=True), *_never_answered(analysis, request)]
         return requirement.check_each((f" in group {shown(name)}", found) for name, found in named)
-    if requirement.scope == "gap":
+    if requirement.scope:
         if lost := _never_answered(analysis, request):
             return requirement.check(Gap(math.nan, reason=f"no item of group {shown(lost[0][0])} was answered"))
-        return requirement.check(gap(analysis, replace(request, forfeits=True), needed))
+        request = replace(request, forfeits=True)
+        if requirement.figure:
+            return requirement.check(fairness_gap(analysis, requirement.figure, request, needed))
+        if requirement.scope == "gap":
+            return requirement.check(gap(analysis, request, needed))
+        summary = summary_of(analysis.per_group([request], None)[0])
+        return requirement.check(Estimate(getattr(summary, requirement.scope)))
     return requirement.check(analysis.estimates([request], needed)[0])
 
 

@@ -1,14 +1,14 @@
 """The one builder of reports. A kind says what it found; what every report says is added here."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from offdiag.errors import InputError, plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
-from offdiag.intervals.requirements import Check, refuse_hidden_abstentions, requirements_in
+from offdiag.intervals.requirements import GROUP_SCOPES, Check, Requirement, refuse_hidden_abstentions, requirements_in
 from offdiag.labels.classes import IGNORED
 from offdiag.labels.counted import SIZES
 from offdiag.labels.names import read_names
@@ -24,6 +24,9 @@ from offdiag.reports.words import decimal, joined, shown
 from offdiag.sources.spellings import Label
 
 _Analysis = TypeVar("_Analysis", bound=Analysis)
+Requirable: TypeAlias = Callable[[Request, Confidence | None], Estimate]
+"""A figure that is no metric. The request only holds the class that was named with it."""
+
 _COVERAGE = Request(coverage)
 
 
@@ -66,14 +69,26 @@ class Findings(ABC, Generic[_Analysis]):
         self.names, name_files = read_names(options.get("names"), self.classes.proper)
         self.inputs = [*self.counted.origin.paths, *name_files]
         self.asked = None if (metrics := options.get("metrics")) is None else requests_in(metrics)
-        scopes = (*self.further_scopes, *(("each", "gap") if analysis.is_grouped else ()))
-        self.requirements = requirements_in(options.get("require"), scopes=scopes)
+        scopes = (*self.further_scopes, *(GROUP_SCOPES if analysis.is_grouped else ()))
+        self.requirements = (
+            requirements_in(require, scopes=scopes, shown=self.known_requests(), figures=self.further_figures())
+            if (require := options.get("require"))
+            else []
+        )
         refuse_hidden_abstentions(analysis, self.requirements)
 
     @classmethod
     @abstractmethod
     def usual_metrics(cls, analysis: _Analysis) -> str:
         """What is shown unless `metrics=` says otherwise."""
+
+    def known_requests(self) -> list[Request]:
+        """What a requirement can name besides the catalogue's names: a user's metrics, and the titles of the usual."""
+        return [*(self.asked or ()), *requests_in(self.usual_metrics(self.analysis))]
+
+    def further_figures(self) -> Mapping[str, Requirable]:
+        """What else it prints that can be required, by name."""
+        return {}
 
     @classmethod
     def shown_as(cls, request: Request, analysis: _Analysis) -> Request:
@@ -121,7 +136,12 @@ class Findings(ABC, Generic[_Analysis]):
         return [GroupFindings(self.analysis, shown, self.confidence)] if self.analysis.is_grouped else []
 
     def checks(self) -> list[Check]:
-        return [check(self.analysis, requirement, self.confidence) for requirement in self.requirements]
+        return list(map(self.checked, self.requirements))
+
+    def checked(self, requirement: Requirement) -> Check:
+        if figure := self.further_figures().get(requirement.figure or ""):
+            return requirement.check(figure(requirement.request, self.confidence or Confidence()))
+        return check(self.analysis, requirement, self.confidence)
 
     def coverage(self) -> float | None:
         """The share of items that were answered, if some were set aside for want of an answer."""

@@ -9,10 +9,11 @@ from offdiag.intervals.estimator import refuse_other_method
 from offdiag.intervals.paired import Paired
 from offdiag.intervals.picked import worst_first
 from offdiag.metrics.formulas.accuracy import coverage
-from offdiag.metrics.request import IntoMetric, Request
+from offdiag.metrics.request import IntoMetric, IntoMetrics, Request
 from offdiag.options import Method, ReportOptions, spelled_out
 from offdiag.reports.models import ModelFindings
 from offdiag.reports.report import Report
+from offdiag.results.flat import Library, flat_scores, frame_of
 from offdiag.results.result import Result
 
 _Member = TypeVar("_Member", bound=Result[Any])
@@ -65,6 +66,25 @@ class Models(Result[_Paired], Mapping[str, _Member], Generic[_Member, _Paired]):
         estimates = [member.estimates([request], confidence)[0] for member in self._analysis.each]
         refuse_other_method(estimates, request, confidence)
         return {names[place]: estimates[place] for place in worst_first(request.metric, estimates, reverse=True)}
+
+    def scores(self, metrics: IntoMetrics | None = None, *, prefix: str = "") -> dict[str, float]:
+        """A flat dict with keys such as "new/accuracy". The arguments are those of one model's `scores`."""
+        requests, members = self._requests(metrics).items(), zip(self, self._analysis.each, strict=True)
+        return flat_scores((((model, name), each.score(r)) for model, each in members for name, r in requests), prefix)
+
+    def to_frame(
+        self,
+        library: Library = "pandas",
+        *,
+        metrics: IntoMetrics | None = None,
+        level: float | None = 0.95,
+        seed: int = 0,
+    ) -> Any:
+        """A row for each `model`, with each metric and the ends of its interval."""
+        requests, confidence = self._requests(metrics), Confidence.optional(level, None, seed)
+        rows = [member.estimates(list(requests.values()), confidence) for member in self._analysis.each]
+        columns = dict(zip(requests, zip(*rows, strict=True), strict=True))
+        return frame_of(library, {"model": list(self)}, columns, with_ends=level is not None)
 
     def difference(
         self,

@@ -8,19 +8,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack, cast
 
-from offdiag.errors import InputError, listing, plural
+from offdiag.errors import InputError, if_defined, listing, plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
 from offdiag.intervals.gaps import Gap, Summary, fairness, gap, summary_of
 from offdiag.intervals.picked import Weakest, weakest_of, worst_first
 from offdiag.labels.counted import Counted
-from offdiag.labels.merging import merged, the_same
+from offdiag.labels.merging import column_names, merged, the_same
 from offdiag.labels.reader import Reader
 from offdiag.labels.set_aside import SetAside
-from offdiag.metrics.request import IntoMetric, Request
+from offdiag.metrics.request import IntoMetric, IntoMetrics, Request
 from offdiag.options import AnyOptions, Method, ReportOptions, refuse_others
+from offdiag.reports.findings import Findings
 from offdiag.reports.report import Report
+from offdiag.results.flat import Library, flat_scores, frame_of, named_requests
 from offdiag.results.shown import Shown
 from offdiag.sources.spellings import Spellings
 
@@ -49,6 +51,7 @@ class Result(Shown, ABC, Generic[_Analysis]):
     """Counts, and all that is derived from them. A result never changes."""
 
     _kind: ClassVar[Kind]
+    _findings: ClassVar[type[Findings[Any]]]
     _compares: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
@@ -101,9 +104,13 @@ class Result(Shown, ABC, Generic[_Analysis]):
         return SetAside(**self._counted.set_aside.counts())
 
     @property
+    @if_defined
     def groups(self) -> "Groups[Self]":
         """The same result for each group of `by=`, and the gaps between them."""
         return Groups(self, type(self))
+
+    def _requests(self, metrics: IntoMetrics | None) -> dict[str, Request]:
+        return named_requests(self._findings.usual_metrics(self._analysis) if metrics is None else metrics)
 
     @abstractmethod
     def report(self, **options: Unpack[ReportOptions]) -> Report: ...
@@ -198,6 +205,40 @@ class Groups(Shown, Mapping[Any, _Member]):
         """The `.mean` and `.standard_deviation` of the groups' values, as cross-validation's folds are reported."""
         return summary_of(self._whole._analysis.per_group([Request.of(metric, **options)], None)[0])
 
+    def scores(self, metrics: IntoMetrics | None = None, *, prefix: str = "") -> dict[str, float]:
+        """A flat dict with keys such as "north/accuracy". The arguments are those of a result's `scores`."""
+        requests = self._whole._requests(metrics)
+        columns = dict(zip(requests, self._whole._analysis.per_group(list(requests.values()), None), strict=True))
+        return flat_scores(
+            (
+                ((*_parts(group), name), found[i].value)
+                for i, group in enumerate(self)
+                for name, found in columns.items()
+            ),
+            prefix,
+        )
+
+    def to_frame(
+        self,
+        library: Library = "pandas",
+        *,
+        metrics: IntoMetrics | None = None,
+        level: float | None = 0.95,
+        seed: int = 0,
+    ) -> Any:
+        """A row for each group: its name, its `n`, and each metric with the ends of its interval."""
+        whole, requests = self._whole, self._whole._requests(metrics)
+        found = whole._analysis.per_group(list(requests.values()), Confidence.optional(level, None, seed))
+        parts = list(zip(*map(_parts, self), strict=True)) or [()]
+        headings = column_names(whole._counted, "by") or ("group",)
+        first = (
+            dict(zip(headings, map(list, parts), strict=True))
+            if len(headings) == len(parts)
+            else {"group": list(map(str, self))}
+        )
+        first["n"] = whole._analysis.group_sizes().tolist()
+        return frame_of(library, first, dict(zip(requests, found, strict=True)), with_ends=level is not None)
+
     def fairness(
         self, *, label: object = None, level: float = 0.95, method: Method | None = None, seed: int = 0
     ) -> dict[str, Gap]:
@@ -223,3 +264,7 @@ class Groups(Shown, Mapping[Any, _Member]):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the counts of the whole, with its groups, for `od.load` and the commands to read."""
         self._whole.save(path)
+
+
+def _parts(group: Any) -> tuple[Any, ...]:
+    return group if isinstance(group, tuple) else (group,)

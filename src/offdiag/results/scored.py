@@ -2,11 +2,12 @@
 
 from typing import Any, TypeVar
 
-from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.analysis import Analysis, OfEachClass
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
-from offdiag.metrics.request import Average, IntoMetric, Request
+from offdiag.metrics.request import Average, IntoMetric, IntoMetrics, Request
 from offdiag.options import Method
+from offdiag.results.flat import Library, flat_scores, frame_of, named_requests
 from offdiag.results.result import Result
 
 _Analysis = TypeVar("_Analysis", bound=Analysis)
@@ -60,3 +61,41 @@ class Scored(Result[_Analysis]):
         estimates = self._analysis.estimates([request], confidence)
         refuse_other_method(estimates, request, confidence)
         return estimates[0]
+
+    def scores(self, metrics: IntoMetrics | None = None, *, prefix: str = "") -> dict[str, float]:
+        """A flat dict of floats, for a tracker or a trainer. In a key, `recall[cat]` becomes `recall_cat`.
+
+        Args:
+            metrics: As for `report`; if not set, those that a report shows.
+            prefix: What each key starts with, such as "val/".
+        """
+        requests = self._requests(metrics).items()
+        return flat_scores((([name], self._analysis.score(request)) for name, request in requests), prefix)
+
+    def to_frame(
+        self,
+        library: Library = "pandas",
+        *,
+        metrics: IntoMetrics | None = None,
+        level: float | None = 0.95,
+        seed: int = 0,
+    ) -> Any:
+        """A row for each class: its `label`, its `n`, and each metric with the `_low` and `_high` end of its interval.
+
+        A sweep and two clusterings have no such classes, and give one row for the whole.
+
+        Args:
+            library: Whose frame to make: "pandas", "polars" or "pyarrow".
+            metrics: The columns; if not set, those that a report shows.
+            level: That of the intervals; None leaves them out.
+            seed: Where resampling starts.
+        """
+        analysis, confidence = self._analysis, Confidence.optional(level, None, seed)
+        if isinstance(analysis, OfEachClass):
+            requests = named_requests(analysis.usual_of_class if metrics is None else metrics)
+            first: dict[str, Any] = {"label": analysis.classes.proper, "n": analysis.class_sizes()}
+            found = analysis.per_class(list(requests.values()), confidence)
+        else:
+            requests, first = self._requests(metrics), {"n": [self.n]}
+            found = [[each] for each in analysis.estimates(list(requests.values()), confidence)]
+        return frame_of(library, first, dict(zip(requests, found, strict=True)), with_ends=level is not None)

@@ -1,6 +1,7 @@
 """scikit-learn's classification, ranking and clustering metrics, on offdiag's counting and formulas.
 
-Signatures, results, warnings and kinds of error are those of scikit-learn 1.10, which is never imported.
+Signatures, results, warnings and kinds of error are those of scikit-learn 1.10. Every other name of
+`sklearn.metrics` is scikit-learn's own, and only those import it.
 """
 
 from offdiag.sklearn.agreement import (
@@ -21,6 +22,7 @@ from offdiag.sklearn.averages import (
     precision_score,
     recall_score,
 )
+from offdiag.sklearn.borrowed import borrowed
 from offdiag.sklearn.clusterings import (
     adjusted_mutual_info_score,
     adjusted_rand_score,
@@ -40,6 +42,7 @@ from offdiag.sklearn.matrices import confusion_matrix, multilabel_confusion_matr
 from offdiag.sklearn.report import classification_report
 from offdiag.sklearn.signals import InvalidParameterError, UndefinedMetricWarning
 from offdiag.sklearn.thresholds import metric_at_thresholds
+from offdiag.sklearn.top_k import top_k_accuracy_score
 
 __all__ = [
     "InvalidParameterError",
@@ -78,6 +81,9 @@ __all__ = [
     "recall_score",
     "roc_auc_score",
     "roc_curve",
+    "top_k_accuracy_score",
     "v_measure_score",
     "zero_one_loss",
 ]
+
+__getattr__ = borrowed

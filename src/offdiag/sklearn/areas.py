@@ -76,7 +76,7 @@ def roc_auc_score(
             f"'max_fpr' must be set to `None`, received `max_fpr={max_fpr}` instead"
         )
     _check_multiclass(scores, multi_class, average)
-    actual = _columns_of(classes, labels, scores.shape[1])[actual]
+    actual = columns_of(classes, labels, scores.shape[1])[actual]
     if multi_class == "ovr":
         return _averaged(area, actual[:, None] == np.arange(scores.shape[1]), scores, weights, average)
     if weights is not None:
@@ -202,7 +202,7 @@ def _check_multiclass(scores: Array, multi_class: str, average: str | None) -> N
         raise NotImplementedError("average=None is not implemented for multi_class='ovo'.")
 
 
-def _columns_of(classes: list[Any], labels: list[Any] | None, width: int) -> Array:
+def columns_of(classes: list[Any], labels: list[Any] | None, width: int) -> Array:
     """Which column of the scores belongs to each class that occurs."""
     if labels is None:
         if len(classes) != width:

@@ -47,7 +47,7 @@ def library_of(value: object) -> str:
     """The package that defines the container: "pandas", "polars", "pyarrow", "numpy", "builtins", ..."""
     for kind in type(value).__mro__:
         package = kind.__module__.partition(".")[0]
-        if package in ("numpy", "pandas", "polars", "pyarrow"):
+        if package in ("numpy", "pandas", "polars", "pyarrow", "PIL"):
             return package
     return type(value).__module__.partition(".")[0]
 
@@ -66,6 +66,8 @@ def read_column(values: Any, role: str) -> Column:
             return _from_polars(values, role)
         if library == "pyarrow" and hasattr(values, "null_count"):
             return _from_arrow(values, role)
+        if library == "PIL":
+            return _from_numpy(_pixels(values, role), role)
         if isinstance(values, np.ma.MaskedArray):
             return _with_missing(_from_numpy(values.data, role), np.ma.getmaskarray(values).ravel())
         if hasattr(values, "__array__"):
@@ -116,6 +118,11 @@ def _as_list(values: Any, role: str) -> list[Any] | tuple[Any, ...]:
 
 def _from_python(values: Any, role: str) -> Column:
     values = _as_list(values, role)
+    if len(values) and hasattr(values[0], "getbands"):
+        images = [_pixels(image, role) for image in values]
+        if len({image.shape for image in images}) > 1:
+            raise InputError(f"The images of {role} differ in size. Count them one by one with an Accumulator.")
+        return _from_numpy(np.stack(images), role)
     if len(values) and (isinstance(values[0], list | range) or getattr(values[0], "ndim", 0)):
         return _from_nested(values, role)
     if len(values) > _SHORT and type(values[0]) is int and (integers := _as_integers(values)) is not None:
@@ -124,6 +131,16 @@ def _from_python(values: Any, role: str) -> Column:
     if len(key.levels) and hasattr(key.levels[0], "__dlpack__"):  # tensors hash by identity
         key = encode([value.item() for value in values])
     return Column(Key(key.codes, _plain(key.levels)), (len(values),))
+
+
+def _pixels(image: Any, role: str) -> Array:
+    """A PIL image's classes. With a palette, those are its indexes."""
+    if len(image.getbands()) > 1:
+        raise InputError(
+            f"{role} is an image in {image.mode}, whose channels would each count as an item. A mask has one channel: "
+            "a palette's indexes, or levels of grey."
+        )
+    return np.asarray(image).astype(np.uint8) if image.mode == "1" else np.asarray(image)
 
 
 def _as_integers(values: Any) -> Array | None:

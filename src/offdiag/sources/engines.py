@@ -1,5 +1,6 @@
 """Spark, Dask, DuckDB and lazy Polars as a source: one group_by runs in the engine, and the tally comes back."""
 
+import importlib
 import itertools
 import operator
 from collections.abc import Collection, Mapping, Sequence
@@ -17,7 +18,7 @@ from offdiag.errors import InputError
 from offdiag.sources.amounts import COUNT_RULE, SCORE_RULE, WEIGHT_RULE, bad_amounts, check_weight_scale
 from offdiag.sources.bins import Bins
 from offdiag.sources.columns import Categories, Column, read_column, read_numbers
-from offdiag.sources.source import NO_ORIGIN, ORDER, Largest, Numbers, RawCounts, Source, Verbatim, with_scores
+from offdiag.sources.source import NO_ORIGIN, ORDER, Entry, Largest, Numbers, RawCounts, Source, Verbatim, with_scores
 
 NOWHERE = "some row of the engine"
 
@@ -34,13 +35,23 @@ class EngineSource(Source):
             raise InputError(
                 f"Cannot read {type(native).__name__} as a table. For Dask, install offdiag[dask]."
             ) from None
-        self.schema = self.frame.collect_schema()
-        self.columns = self.schema.names()
+        self.schema: Mapping[str, Any] = self.frame.collect_schema()
+        self.columns = list(self.schema)
         self._inner = {name: name for name in self.columns}
         self._spare = itertools.count()
         if hasattr(type(native), "toDF"):  # Spark parses the dots and backticks in a name
             self._inner = {name: f"c{place}" for place, name in enumerate(self.columns)}
-            self.frame = nw.from_native(native.toDF(*self._inner.values()))
+            self.frame = nw.from_native(_with_vectors_as_lists(native.toDF(*self._inner.values())))
+            self.schema = dict(zip(self.columns, self.frame.collect_schema().dtypes(), strict=True))
+
+    def list_length(self, column: str) -> int | None:
+        if not isinstance(self.schema[column], nw.List | nw.Array):
+            return None
+        lengths = collected(self.frame.head(1).select(length=self._lists(column).list.len()))["length"]
+        return int(np.nan_to_num(read_numbers(lengths, column)).sum()) or None
+
+    def _lists(self, column: str) -> nw.Expr:
+        return nw.col(self._inner[column]).cast(nw.List(nw.Float64))
 
     def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
         if not whole:  # a sample would cost a job; the schema says as much about each column
@@ -86,9 +97,14 @@ class EngineSource(Source):
         return list(map(nw.col, named))
 
     def _precision(self, name: str) -> str:
-        return precision_of(str(self.schema[name]).lower())
+        return precision_of(
+            str(self.schema[name.column].inner if isinstance(name, Entry) else self.schema[name]).lower()
+        )
 
     def number(self, name: str) -> nw.Expr:
+        if isinstance(name, Entry):
+            lists = self._lists(name.column)
+            return nw.when(lists.list.len() == name.length).then(lists).list.get(name.place).fill_nan(None)
         if not (self.schema[name].is_numeric() or self.schema[name] == nw.Boolean):
             raise InputError(f"Column {name!r} must hold numbers, not {self.schema[name]}.")
         return nw.col(self._inner[name]).cast(nw.Float64).fill_nan(None)
@@ -188,6 +204,15 @@ class EngineSource(Source):
         for name, (subject, rule) in faults.items():
             if count := int(read_numbers(found[name], name).sum()):
                 raise bad_amounts(subject, count, NOWHERE, rule)
+
+
+def _with_vectors_as_lists(frame: Any) -> Any:
+    """Spark ML gives probabilities as vectors, which SQL cannot look into."""
+    for field in frame.schema.fields:
+        if type(field.dataType).__name__ == "VectorUDT":
+            as_list = importlib.import_module("pyspark.ml.functions").vector_to_array
+            frame = frame.withColumn(field.name, as_list(frame[field.name]))
+    return frame
 
 
 def _winner(first: Sequence[nw.Expr], second: Sequence[nw.Expr]) -> list[nw.Expr]:

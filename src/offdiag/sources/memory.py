@@ -1,23 +1,36 @@
 """Arrays and data frames as a source."""
 
 import math
-from collections.abc import Collection, Mapping
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from offdiag.arrays import Array
+from offdiag.counting.class_scores import largest_places
 from offdiag.counting.keys import Key, objects
 from offdiag.counting.precision import precision_of
 from offdiag.counting.tally import Tally
 from offdiag.counting.values import Scores, Values
 from offdiag.errors import InputError
-from offdiag.sources.amounts import checked_counts, checked_scores, checked_weights
+from offdiag.sources.amounts import SCORE_RULE, bad_amounts, checked_counts, checked_scores, checked_weights
 from offdiag.sources.class_axis import refuse_class_axis
-from offdiag.sources.columns import Column, is_missing, library_of, read_columns, read_numbers
-from offdiag.sources.source import Largest, Numbers, Prepared, RawCounts, Source, is_side, with_scores
-from offdiag.sources.tensors import is_on_device, tensor_library
+from offdiag.sources.columns import Column, is_missing, library_of, read_column, read_columns, read_numbers
+from offdiag.sources.source import (
+    Constant,
+    Largest,
+    Numbers,
+    Prepared,
+    RawCounts,
+    Source,
+    is_side,
+    length_of_numbers,
+    with_scores,
+)
+from offdiag.sources.tensors import is_on_device, tensor_library, to_host
 
 _DERIVED = Largest, Numbers, Prepared
 
@@ -26,7 +39,7 @@ class MemorySource(Source):
     """Columns that are passed as they are, or by their names in `table`."""
 
     def __init__(self, table: Any = None) -> None:
-        self._table = table
+        self._table = table = _as_one_table(table)
         self._names: dict[str, Any] = {}
         if table is None:
             return
@@ -54,6 +67,10 @@ class MemorySource(Source):
             columns.append([None if np.ndim(v) == 0 and is_missing(v) else v for v in objects(listed)])
         return [list(row) for row in zip(*columns, strict=False)]
 
+    def list_length(self, column: str) -> int | None:
+        first = next(iter(self.column(column)), None)
+        return None if isinstance(first, str) else length_of_numbers(first)
+
     def column(self, column: Any) -> Any:
         if isinstance(column, Numbers):
             return Numbers(self.column(column.column), column.bins)
@@ -62,6 +79,10 @@ class MemorySource(Source):
     def count(
         self, columns: Mapping[str, Any], classes: Collection[str] = (), weights: Any = None, counts: Any = None
     ) -> RawCounts:
+        constants = {role: column.value for role, column in columns.items() if isinstance(column, Constant)}
+        if constants:
+            rest = {role: column for role, column in columns.items() if role not in constants}
+            return _with_constants(self.count(rest, classes, weights, counts), constants, list(columns))
         given, alignment = {role: self.column(column) for role, column in columns.items()}, Alignment()
         first = next(iter(given.values()))
         if is_on_device(first) and (counted := _on_their_device(given, self.column(weights), counts)):
@@ -112,12 +133,14 @@ class MemorySource(Source):
         return column.bins.of_scores(numbers, precision) if column.bins else Scores(numbers, precision)
 
     def numbers(self, column: Any, role: str, alignment: "Alignment") -> Array:
-        values = self.column(column)
+        values = np.full(alignment.shape, column.value) if isinstance(column, Constant) else self.column(column)
         numbers = read_numbers(values, role)
         alignment.add(role, values, numbers.shape)
         return numbers.reshape(-1)
 
     def _largest(self, largest: Largest, alignment: "Alignment") -> Key:
+        if largest.table is not None:
+            return _largest_in_table(largest, alignment)
         scores = []
         for label, column in largest.scores.items():
             role = f"the scores of {label!r}"
@@ -127,6 +150,41 @@ class MemorySource(Source):
         if largest.may_lack:
             places[np.isnan(scores).any(axis=0)] = len(scores)
         return Key(places, objects([*largest.scores, None]))
+
+
+def _as_one_table(table: Any) -> Any:
+    """Arrow's record batches: one, a list or a reader of them."""
+    batches = table if isinstance(table, list | tuple) else [table]
+    if batches and library_of(batches[0]) == "pyarrow" and type(batches[0]).__name__.startswith("RecordBatch"):
+        return table.read_all() if hasattr(table, "read_all") else sys.modules["pyarrow"].Table.from_batches(batches)
+    return table
+
+
+def _with_constants(counted: RawCounts, constants: Mapping[str, Any], order: Sequence[str]) -> RawCounts:
+    """A key that is the same for every row is added to the cells, once they are counted."""
+    tally, keys = counted.tally, dict(counted.tally.keys)
+    for role, value in constants.items():
+        keys[role] = Key(np.zeros(len(tally), np.uint8), read_column([value], role).key.compact().levels).compact()
+    return replace(
+        counted,
+        tally=tally.with_keys({role: keys[role] for role in order if role in keys}),
+        locate=lambda role, wanted: "every row" if role in constants else counted.locate(role, wanted),
+    )
+
+
+def _largest_in_table(largest: Largest, alignment: "Alignment") -> Key:
+    """On a GPU, only each item's place crosses to the host."""
+    table, count = largest.table, len(largest.scores)
+    if is_on_device(table):
+        places, lacking = to_host(table.argmax(-1)), to_host((table != table).any(-1))
+    else:
+        places = largest_places(table.reshape(-1, count)).reshape(table.shape[:-1])
+        lacking = np.isnan(np.take_along_axis(table, places[..., None], -1))  # argmax stops at the first NaN
+    alignment.add("scores", table, places.shape)
+    places, lacking = places.reshape(-1), lacking.reshape(-1)
+    if lacking.any() and not largest.may_lack:
+        raise bad_amounts("scores", int(lacking.sum()), alignment.where(int(lacking.argmax())), SCORE_RULE)
+    return Key(np.where(lacking, count, places), objects([*largest.scores, None]))
 
 
 def _on_their_device(columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts | None:
@@ -188,7 +246,11 @@ def _unequal(first: str, first_shape: tuple[int, ...], second: str, shape: tuple
             f"{first} has length {first_shape[0]:,} and {second} has length {shape[0]:,}. "
             "They need one entry for each item, in the same order."
         )
-    hint = " For class scores or one-hot rows, pass their argmax." if len(first_shape) != len(shape) else ""
+    hint = (
+        " For class scores or one-hot rows, pass their argmax, or pass them as scores=."
+        if len(first_shape) != len(shape)
+        else ""
+    )
     return f"{first} has shape {first_shape} and {second} has shape {shape}. They must agree.{hint}"
 
 

@@ -11,7 +11,8 @@ from offdiag.errors import InputError, listing
 from offdiag.sources import roles
 from offdiag.sources.files.file import File
 from offdiag.sources.memory import MemorySource
-from offdiag.sources.source import RawCounts, Source, is_of_a_model, is_side
+from offdiag.sources.shapes import other_readings
+from offdiag.sources.source import Entry, RawCounts, Source, is_of_a_model, is_side
 from offdiag.sources.spellings import Spellings
 
 
@@ -50,7 +51,7 @@ def opened(
     if data is None:
         return nullcontext(Chooser(_BARE_COLUMNS, has_table=False))
     if is_file(data):
-        return _opened_file(data if isinstance(data, File) else File(data), wanted, id, spellings)
+        return _opened_file(as_file(data), wanted, id, spellings)
     if is_engine(data):
         from offdiag.sources.engines import EngineSource
 
@@ -62,6 +63,10 @@ def opened(
 def _opened_file(file: File, wanted: Sequence[object], id: Any, spellings: Spellings | None) -> Iterator["Chooser"]:
     with file._opened([name for name in wanted if isinstance(name, str)], id, spellings) as source:
         yield Chooser(source, has_table=True)
+
+
+def as_file(data: Any) -> File:
+    return data if isinstance(data, File) else File(data)
 
 
 def named_predictions(predictions: Any) -> dict[str, Any]:
@@ -109,11 +114,13 @@ class Chooser:
         """With a table, a name becomes that of one of its columns; anything else passes through."""
         if given is False and role == "counts":  # it says that there are none
             return None
-        if not self.has_table or given is None or isinstance(given, Mapping):
+        if not self.has_table or given is None or isinstance(given, Mapping | Entry):
             return given
         if isinstance(given, int | str) and not isinstance(given, bool):
             if self.takes_first_copy and not is_side(role) and not is_of_a_model(role):
                 given = next(iter(self.copies(str(given)).values()), given)
+            elif given not in self.source.columns and (implied := self.implied(role)):
+                given = implied if implied in self.copies(str(given)).values() else given
             column = roles.find_named(str(given), self.source.columns, role)
             self._refuse_two_roles(role, column)
             self.chosen[role] = column
@@ -143,12 +150,24 @@ class Chooser:
             f"Python), and name each column with its file, as in --actual {first}:{bare} --predicted {second}:{bare}."
         )
 
+    def implied(self, role: str) -> str | None:
+        """The column that only its place or its file gives a side, as each of two files of labels has."""
+        sides = self.source.implied
+        free = [column for column in sides if column not in self.chosen.values()]
+        if role == "actual":
+            return free[0] if free and (free[0] == sides[0] or len(sides) == 2) else None
+        return free[-1] if is_of_a_model(role) and len(sides) == 2 and free else None
+
     def usual(self, role: str, given: Any) -> Any:
         """What was given, or else the unused column with a usual name for the role, if there is one."""
         if given is not None:
             return given
         if not self.has_table:
             raise InputError(f"{role.partition(':')[0]} is needed: pass the labels, or a table or file as data=.")
+        if implied := self.implied(role):
+            if role == "actual" and not roles.usual_role(implied):
+                self.notes.append(f"The truth is taken to be {implied!r}; --actual names another.")
+            return self.named(role, implied)
         # A column can also be that of the groups or the strata, which are then its classes.
         shared = [column for other, column in self.chosen.items() if other.startswith(("by:", "strata"))]
         plain = role.partition(":")[0]
@@ -167,7 +186,7 @@ class Chooser:
                     f"labels. The columns are {listing(self.source.columns, 30)}; choose with "
                     f"{roles.option('predicted')}. {self._how_to_pair(self.chosen['actual'])}"
                 )
-            raise roles.not_found(absent, self.source.columns)
+            raise InputError(f"{roles.not_found(absent, self.source.columns)}{other_readings(self.source)}")
         return found
 
     def several(self, role: str, given: Any) -> dict[str, Any]:

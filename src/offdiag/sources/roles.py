@@ -7,19 +7,26 @@ from pathlib import Path
 from offdiag.errors import InputError, listing
 from offdiag.sources.spellings import tidy
 
-# Within a role, a name of the first tier wins over one of the second; two of one tier are ambiguous.
+# Within a role, a name of an earlier tier wins over one of a later; two of one tier are ambiguous.
 USUAL_NAMES = {
     "actual": (
         "actual truth true y_true gold obs observed reference ground_truth gt true_label labels_true label_true "
         "actual_label true_class actual_class gold_label ground_truth_label ground_truth_class true_id true_cluster",
         "label labels target class y expected",
+        "y_test y_val y_valid test_label test_labels",
     ),
     "predicted": (
         "predicted pred y_pred prediction predictions preds y_hat predicted_label pred_label labels_pred "
         "label_pred predicted_class pred_class predicted_cluster pred_cluster",
         "estimate",
+        "y_preds y_predict y_predicted y_test_pred y_pred_test",
     ),
 }
+
+
+IF_HEADERLESS = "If the first line is no header, pass --no-header (header=False of od.File)."
+
+_IDS = {"id", "idx", "index", "key", "uid", "uuid", "guid", "file", "filename", "fname", "path", "image", "rowid"}
 
 
 def squash(name: str) -> str:
@@ -82,8 +89,12 @@ def find_usual(role: str, columns: Sequence[str]) -> str | None:
     return None
 
 
-def not_found(roles: Sequence[str], columns: Sequence[str]) -> InputError:
-    return InputError(
+def is_named_like_an_id(name: str) -> bool:
+    return squash(name) in _IDS or bool(re.search(r"(?:[\W_][iI]|[a-z]I)[dD]$", name))
+
+
+def not_found(roles: Sequence[str], columns: Sequence[str]) -> str:
+    return (
         f"No column has a usual name for the {' or the '.join(roles)} labels. "
         f"The columns are {listing(columns, 30)}. Choose with {' and '.join(map(option, roles))}."
     )

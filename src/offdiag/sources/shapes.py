@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
+
+from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
-from offdiag.sources.roles import squash, usual_role
+from offdiag.sources.edge_names import is_margin, matched_edges
+from offdiag.sources.roles import IF_HEADERLESS, squash, usual_role
 from offdiag.sources.source import Source
 from offdiag.sources.spellings import is_whole, meaning, number_in
 
@@ -15,7 +19,7 @@ FOR_SCORES = (
     "if these are classes, declare them with labels= (--labels)."
 )
 MOST_CLASSES = 1_000_000
-MARGINS = {"total", "totals", "all", "sum", "grandtotal", "rowtotal", "columntotal", "coltotal"}
+MOST_CLASSES_IN_A_FILE = 5_000
 UNNAMED = re.compile(r"column \d+|Unnamed: \d+(_level_\d+)?|\.\.\.\d+|__index_level_\d+__")
 
 _CELL_NAMES = {
@@ -24,7 +28,6 @@ _CELL_NAMES = {
     "fn": "falsenegative",
     "tn": "truenegative",
 }
-_AXIS_PREFIX = re.compile(r"(actual(?:ly)?|true|predicted|pred)[\s:_=.-]+(?:as )?(.+)", re.IGNORECASE)
 
 
 def cell_columns(columns: Sequence[str]) -> dict[str, str] | None:
@@ -41,22 +44,7 @@ def cell_columns(columns: Sequence[str]) -> dict[str, str] | None:
     return {cell: named[0] for cell, named in found.items()}
 
 
-def without_axis(labels: Sequence[Any]) -> tuple[str | None, list[Any]]:
-    """The axis that an edge's labels all name, as in "Predicted cat", and the labels without it."""
-    matches = {
-        label: _AXIS_PREFIX.fullmatch(label) for label in labels if isinstance(label, str) and not is_margin(label)
-    }
-    axes = {match and ("predicted" if match[1].lower().startswith("pred") else "actual") for match in matches.values()}
-    if len(axes) != 1 or None in axes:
-        return None, list(labels)
-    return axes.pop(), [match[2] if (match := matches.get(label)) else label for label in labels]
-
-
-def is_margin(label: object) -> bool:
-    return isinstance(label, str) and squash(label) in MARGINS
-
-
-def looks_like_matrix(source: Source) -> bool:
+def looks_like_matrix(source: Source, *, of_counts: bool = False) -> bool:
     """Whether the first column holds the other columns' names, once each, beside numbers."""
     columns = source.columns
     if (
@@ -66,13 +54,47 @@ def looks_like_matrix(source: Source) -> bool:
         return False
     records = source.records(min(len(columns) + 3, 30))
     cells = (cell for record in records for cell in record[1:] if cell is not None)
-    if any(number_in(str(cell).replace(",", "")) is None for cell in cells):
+    numbers = [number_in(str(cell).replace(",", "")) for cell in cells]
+    if not all(number is not None and (not of_counts or (number >= 0 and is_whole(number))) for number in numbers):
         return False
-    edge = [meaning(label) for label in without_axis([record[0] for record in records])[1] if not is_margin(label)]
+    edge = [record[0] for record in records]
+    rows, header, *_ = matched_edges(edge, columns[1:])
+    if (
+        rows == edge
+        and header != list(columns[1:])
+        and not UNNAMED.fullmatch(columns[0])
+        and not squash(columns[1]).startswith("pred")
+    ):
+        return False  # a score for each class, as in label,p_cat,p_dog
+    edge = [meaning(label) for label in rows if not is_margin(label)]
     if not all(isinstance(label, int | str | Decimal) for label in edge) or len(set(edge)) < len(edge):
         return False
-    header = {meaning(label) for label in without_axis(columns[1:])[1]}
-    return len(header.intersection(edge)) >= max(2, len(edge) - 1)
+    return len(set(map(meaning, header)).intersection(edge)) >= max(2, len(edge) - 1)
+
+
+def is_surely_counts(grid: Array) -> bool:
+    """Whether a square without labels can be nothing but a matrix. One of 0 and 1 may be a few rows of labels."""
+    with np.errstate(invalid="ignore"):
+        return bool(len(grid) > 1 and (grid >= 0).all() and (grid % 1 == 0).all() and grid.max() > 1)
+
+
+def other_readings(source: Source) -> str:
+    """What else to try, for a file in which no column has a usual name."""
+    if source.format not in ("delimited", "workbook") or source.parts:
+        return ""
+    records, hints = source.records(100), []
+    if may_lack_header(source.columns, records):
+        hints.append(IF_HEADERLESS)
+    are_numbers = all(number_in(str(cell or 0)) is not None for record in records for cell in record[1:])
+    if are_numbers and len(records) < 100 and len(source.columns) > 1:
+        hints.append("If it is a finished table of counts, pass --matrix (from_counts in Python).")
+    return "".join(f" {hint}" for hint in hints)
+
+
+def may_lack_header(header: Sequence[str], records: Sequence[Sequence[Any]]) -> bool:
+    """Whether the header starts with a number, or has a name that recurs below it."""
+    recurs = any(str(cell).strip() == name for record in records for name, cell in zip(header, record, strict=True))
+    return number_in(header[0]) is not None or (recurs and not UNNAMED.fullmatch(header[0]))
 
 
 def holds_tables(columns: Sequence[str]) -> bool:

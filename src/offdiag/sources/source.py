@@ -1,7 +1,8 @@
 """What arrays, frames, engines and files have in common: they can be counted, and can say where a value is."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -36,6 +37,30 @@ class Largest:
     scores: Mapping[Any, Any]
     may_lack: bool = False
     """Whether a row without one of its scores has a missing prediction, and is not an error."""
+    table: Any = None
+    """If they came as one array or tensor, that, with the classes along its last axis."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    """One value for all the items of a batch."""
+
+    value: Any
+
+
+class Entry(str):
+    """One place in a column of lists that all have one length, such as a vector of probabilities."""
+
+    column: str
+    place: int
+    length: int
+
+    @classmethod
+    def each_of(cls, column: str, length: int) -> list["Entry"]:
+        entries = [cls(f"{column}[{place}]") for place in range(length)]
+        for place, entry in enumerate(entries):
+            entry.column, entry.place, entry.length = column, place, length
+        return entries
 
 
 @dataclass(frozen=True)
@@ -130,6 +155,13 @@ def with_scores(tally: Tally, precisions: Mapping[str, str]) -> Tally:
     return tally.with_values({**tally.values, **scores}) if scores else tally
 
 
+def length_of_numbers(cell: Any) -> int | None:
+    """That of a list of numbers, also one that is written out."""
+    if isinstance(cell, str):
+        return cell.count(",") + 1 if re.fullmatch(r"\[[-+\w.\s]+(,[-+\w.\s]+)+\]", cell) else None
+    return len(cell) if isinstance(cell, Sized) and not isinstance(cell, bytes | Mapping) else None
+
+
 class Source(ABC):
     """A table, or some columns, of which any can be counted together."""
 
@@ -138,6 +170,8 @@ class Source(ABC):
     """The names by which columns can be chosen."""
     parts: Mapping[str, Sequence[str]] = MappingProxyType({})
     """In a join, the columns that each file brought."""
+    implied: Sequence[str] = ()
+    """The column of the truth and then those of predictions, where only their places or their files tell."""
     title: Sequence[str] = ()
     """The cells above a file's header."""
     format: str | None = None
@@ -149,6 +183,11 @@ class Source(ABC):
         self, columns: Mapping[str, Any], classes: Collection[str] = (), weights: Any = None, counts: Any = None
     ) -> RawCounts:
         """Tally some columns under the names of their roles; those in `classes` share one set of labels."""
+
+    def list_length(self, column: str) -> int | None:
+        """If a column holds lists of numbers, the length of the first."""
+        cell = next(iter(self.records(1)), None)
+        return length_of_numbers(cell[self.columns.index(column)]) if cell else None
 
     @abstractmethod
     def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:

@@ -43,7 +43,7 @@ BROKEN = {
     "JSON cut after a comma": (f"[{RECORD},{RECORD},", "cut off"),
     "a repeated key": ('{"actual":1,"predicted":1,"actual":0}\n' * 2, "key twice"),
     "lists of two lengths": ('{"actual":[1,2],"predicted":[1]}', "differ in length"),
-    "another format": (b"\x93NUMPY\x01\x00", "NumPy format"),
+    "another format": (b"\x89HDF\r\n", "HDF5 format"),
 }
 
 
@@ -61,7 +61,7 @@ def test_json_with_a_comment_is_not_read_as_csv(saved, refused):
 
 def test_a_missing_file_and_a_folder(tmp_path, refused):
     assert "No such file" in refused("report", tmp_path / "absent.csv")
-    assert "is a folder" in refused("report", tmp_path)
+    assert "no file to read" in refused("report", tmp_path)
 
 
 def test_copies_are_removed_after_an_error(tmp_path, monkeypatch):

@@ -23,9 +23,9 @@ def test_rows_are_paired_by_id(saved, reported, predictions):
     assert printed_cells(reported("report", saved(TRUTH), saved(predictions, "guesses"), "--id", "id")) == CELLS
 
 
-def test_a_name_that_both_files_use(saved, refused):
+def test_a_name_that_both_files_use(saved):
     paths = [saved("id,label\n1,a\n2,b\n3,b\n", "truth.csv"), saved("id,label\n3,a\n1,a\n2,b\n", "run.csv")]
-    assert "'truth:label', 'run:label'" in refused("report", *paths, "--id", "id")
+    assert cells(paths, id="id") == CELLS
     assert cells(paths, id="id", actual="truth:label", predicted="run:label") == CELLS
 
 
@@ -48,10 +48,6 @@ def test_long_ids_are_not_rounded(saved):
 )
 def test_no_row_is_dropped_or_doubled(saved, refused, rows, cause):
     assert cause in refused("report", saved(TRUTH), saved("id,predicted\n" + rows, "p.csv"), "--id", "id")
-
-
-def test_two_halves_without_id_point_to_it(saved, refused):
-    assert "--id" in refused("report", saved(TRUTH), saved("id,predicted\n1,a\n2,b\n3,b\n", "p.csv"))
 
 
 @pytest.mark.parametrize(

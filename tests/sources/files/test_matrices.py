@@ -31,8 +31,10 @@ def test_each_layout_gives_the_same_cells(saved, reported, form):
 
 
 @pytest.mark.parametrize("form", ["blank corner", "named corner", "margins", "prefixes", "a workbook"])
-def test_a_matrix_is_not_read_as_plain_rows(saved, refused, form):
-    assert "--matrix" in refused("report", saved(FORMS[form]))
+def test_a_matrix_needs_no_option_and_is_never_read_as_plain_rows(saved, refused, form):
+    path = saved(FORMS[form])
+    assert od.ConfusionMatrix.compute(data=path) == od.ConfusionMatrix.from_counts(path)
+    assert "--matrix" in refused("report", path, "--missing", "drop")
 
 
 @pytest.mark.parametrize(
@@ -85,8 +87,7 @@ def test_edges(saved, content, labels, matrix):
         (",a,b\na,5,1\nb,NA,7\n", "'NA' at row 'b', column 'a'"),
         (",a,b\na,5,1\na,2,7\n", "name a class twice"),
         (",a,b,\na,5,1,6\nb,2,7,10\n", "column 4 has none"),
-        ("0,1,2\n1,7,0\n2,0,3\n", "label at the start of each row"),
-        ("0,1,2\n5,1,0\n1,7,0\n2,0,3\n", "label at the start of each row"),
+        ("0,1,2\n1,7,0\n2,0,3\n", "or its header"),
         (",0,1\na,5,1\nb,2,7\n", "no label in common"),
         (",0,1,Total\na,5,1,6\nb,2,7,9\nTotal,7,8,15\n", "no label in common"),
     ],

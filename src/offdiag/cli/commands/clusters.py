@@ -36,6 +36,8 @@ def clusters(
     actual_pairs: Annotated[Path | None, option(READING, "The truth as a file of matched pairs.")] = None,
     predicted_members: Annotated[list[Path] | None, option(READING, "A prediction as a file of members.")] = None,
     predicted_pairs: Annotated[list[Path] | None, option(READING, "A prediction as a file of matched pairs.")] = None,
+    matrix: options.Matrix = False,
+    rows: options.Rows = None,
     match: Annotated[bool, option(CONTENT, "Report the confusion matrix under the best one-to-one naming.")] = False,
     reading: Reading = Reading(),
     baseline: options.Baseline = None,
@@ -64,14 +66,16 @@ def clusters(
         predictions: dict[str, Any] = {**{name: name for name in columns_in(predicted, file) or []}, **keyed}
         settings: dict[str, Any] = flags.arguments(file, declared(ClusteringOptions), "clusterings") | {
             "data": file,
-            "id": reading.id if file else None,
+            "id": reading.ids if file else None,
         }
         truth = next(iter(truths), None)
         counted: Any
+        columns = {"actual": truth, "predicted": predictions or None}
         if file and file.holds_counts:
-            counted = saved_counts(
-                file, "clusters", reading, {"actual": truth, "predicted": predictions or None, **flags.given()}
-            )
+            counted = saved_counts(file, "clusters", reading, {**columns, **flags.given(), "matrix": matrix or rows})
+        elif matrix or rows:
+            options.refuse_unused({**columns, "na": reading.na}, "--matrix")
+            counted = od.ContingencyTable.from_counts(file, rows=rows, **flags.arguments(file, ["noise"], "--matrix"))
         elif len(predictions) > 1:
             counted = od.compare_clusterings(truth, predictions, **settings)
         else:

@@ -58,5 +58,7 @@ def compare(
             refuse_unused({**others, "multilabel": has_lists if chosen != "predicted" else None}, f"--{chosen}")
             kind, takes, subject = _KINDS["multilabel" if has_lists else chosen]
             read = flags.arguments(file, [*declared(takes), "model"], subject)
-            counted = od.compare(actual, columns_in(columns[chosen], file), kind=kind, data=file, id=reading.id, **read)
+            counted = od.compare(
+                actual, columns_in(columns[chosen], file), kind=kind, data=file, id=reading.ids, **read
+            )
     return finish(counted, save, output, reading, baseline=baseline, names=names, **content.arguments())

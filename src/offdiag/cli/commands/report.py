@@ -1,11 +1,11 @@
 """`offdiag report`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import offdiag as od
 from offdiag.cli import options
-from offdiag.cli.options import COLUMNS, CONTENT, LABELS, READING, Content, Reading, columns_in, option, refuse_unused
+from offdiag.cli.options import COLUMNS, CONTENT, LABELS, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
 from offdiag.cli.rows import ReportFlags
 from offdiag.cli.saved import finish, saved_counts
@@ -31,11 +31,8 @@ def report(
     names: options.Names = None,
     relabel: Annotated[Path | None, option(LABELS, "A file of classes and their new names; equal ones merge.")] = None,
     multilabel: options.Multilabel = False,
-    matrix: Annotated[bool, option(READING, "The file is a finished matrix, with labels on both edges.")] = False,
-    rows: Annotated[
-        Literal["actual", "predicted"] | None,
-        option(READING, "What that matrix's rows are; actual if not set."),
-    ] = None,
+    matrix: options.Matrix = False,
+    rows: options.Rows = None,
     reading: Reading = Reading(),
     content: Content = Content(),
     costs: Annotated[Path | None, option(CONTENT, "A table of costs: actual in rows, predicted in columns.")] = None,

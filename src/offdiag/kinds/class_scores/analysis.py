@@ -7,16 +7,16 @@ from typing import cast
 
 import numpy as np
 
-from offdiag.arrays import Array
+from offdiag.arrays import Array, sum_by
 from offdiag.counting.keys import Key, objects
 from offdiag.counting.scores import ScoreTally
 from offdiag.counting.tally import Tally
 from offdiag.counting.values import Scores
 from offdiag.errors import InputError
-from offdiag.intervals.analysis import Analysis, Route
+from offdiag.intervals.analysis import OfEachClass, Route
 from offdiag.intervals.clumps import independent_sizes
 from offdiag.intervals.design import Design
-from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.kinds.class_scores.scales import SUM_TOLERANCE, comparable, softmax
 from offdiag.kinds.scores import delong
 from offdiag.kinds.scores.analysis import Sweep
@@ -30,7 +30,9 @@ from offdiag.metrics.metric import Mean, Outcome
 from offdiag.metrics.request import Request
 
 
-class ScoredClasses(Analysis):
+class ScoredClasses(OfEachClass):
+    usual_of_class = "roc_auc,average_precision"
+
     @cached_property
     def _scores(self) -> Scores:
         scores: Scores = self.tally.values["scores"].in_order_of(self.classes.labels)
@@ -111,6 +113,13 @@ class ScoredClasses(Analysis):
             "predicted": Key(places[decisions], classes.levels),
         }
         return self.counted.derived(Tally(keys, *self.tally.amounts), classes)
+
+    def class_sizes(self) -> Array:
+        return sum_by(self.ranks.actual, self.tally.mass, len(self.classes.labels))
+
+    def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
+        each = [sweep.estimates(requests, confidence) for sweep in self.sweeps]
+        return [[found[place] for found in each] for place in range(len(requests))]
 
     def route(self, request: Request) -> Route:
         if request.metric.statistic is Curve and not request.average:

@@ -7,7 +7,7 @@ from offdiag.errors import plural
 from offdiag.intervals.estimate import Confidence
 from offdiag.kinds.class_scores.analysis import ScoredClasses
 from offdiag.kinds.matrix.analysis import Classification
-from offdiag.kinds.matrix.cost_findings import CostFindings
+from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
 from offdiag.kinds.matrix.figures import matrix_figures, on_page
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
@@ -18,7 +18,7 @@ from offdiag.options import ReportOptions
 from offdiag.render.document import Maker, Section, findings
 from offdiag.reports import words
 from offdiag.reports.class_table import class_section, weakest
-from offdiag.reports.findings import Chapter, Findings
+from offdiag.reports.findings import Chapter, Findings, Requirable
 from offdiag.reports.metric_table import metric_table
 from offdiag.reports.words import amount
 
@@ -31,13 +31,13 @@ class ClassScoresFindings(Findings[ScoredClasses]):
     has_areas = True
 
     def __init__(self, analysis: ScoredClasses, options: ReportOptions, costs: Any = None) -> None:
-        super().__init__(analysis, options)
         self.costs = None if costs is None else CostTable(costs)
+        super().__init__(analysis, options)
         self.inputs += self.costs.paths if self.costs else ()
-        self.of_class = requests_in("roc_auc,average_precision")
+        self.of_class = requests_in(analysis.usual_of_class)
         self.columns = [
-            [sweep.estimates([request], None if place else self.confidence)[0] for sweep in analysis.sweeps]
-            for place, request in enumerate(self.of_class)
+            *analysis.per_class(self.of_class[:1], self.confidence),
+            *analysis.per_class(self.of_class[1:], None),
         ]
 
     @classmethod
@@ -46,6 +46,11 @@ class ClassScoresFindings(Findings[ScoredClasses]):
         tops = [f"top_k_accuracy(k={k})" for k in (1, 2 if count <= 5 else 5) if k < count]
         of_positive = [f"roc_auc[{analysis.classes.positive}]"] if analysis.classes.chosen_positive else []
         return ",".join([*of_positive, "hand_till_auc", "macro_roc_auc", *tops])
+
+    def further_figures(self) -> dict[str, Requirable]:
+        if (costs := self.costs) is None:
+            return {}
+        return cost_figures(lambda confidence: cost_of(Classification(self.analysis.decided(costs)), costs, confidence))
 
     def size(self) -> str:
         return f"{plural(self.analysis.item_count, 'item')}, {plural(len(self.called), 'class', 'classes')}"

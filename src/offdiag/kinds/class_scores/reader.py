@@ -7,7 +7,6 @@ from typing import Any, get_args
 
 import numpy as np
 
-from offdiag.arrays import Array
 from offdiag.counting.values import Scores
 from offdiag.errors import InputError, listing
 from offdiag.kinds.class_scores.scales import SCALE, check_scale, guessed_scale
@@ -16,11 +15,10 @@ from offdiag.labels.counted import Counted
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.merging import apart
 from offdiag.labels.reader import Reader
-from offdiag.labels.score_columns import find_scores
+from offdiag.labels.score_columns import class_scores
 from offdiag.labels.scored import refuse_unusable_scores
 from offdiag.options import ClassRules, Options, ScaleOption, ScoreScale
-from offdiag.sources.columns import Categories, read_column, read_numbers
-from offdiag.sources.memory import MemorySource
+from offdiag.sources.columns import Categories, read_numbers
 from offdiag.sources.opening import Chooser
 from offdiag.sources.source import Numbers
 from offdiag.sources.spellings import Label, find_spelled
@@ -54,23 +52,15 @@ class ClassScoresReader(Reader):
         return sides
 
     def _columns_by_class(self, chooser: Chooser, actual: Any, scores: Any, ending: str) -> Mapping[Any, Any]:
-        ignore = self.options.get("ignore")
-        if hasattr(scores, "columns"):
-            if not isinstance(chooser.source, MemorySource):
-                raise InputError("With a file as data=, scores must name its columns.")
-            frame = MemorySource(scores)
-            found = find_scores(Chooser(frame, has_table=True), chooser.source.column(actual), frame.columns, ignore)
-            return {label: frame.column(name) for label, name in found.scores.items()} if found else {}
-        if isinstance(scores, Mapping) or (chooser.has_table and not hasattr(scores, "shape")):
-            if (found := find_scores(chooser, actual, scores, ignore, ending)) is None:
-                raise InputError(
-                    f"No columns are named after the classes. The columns are {listing(chooser.source.columns, 30)}; "
-                    "choose with --scores."
-                )
+        if (found := class_scores(chooser, actual, scores, self.options, ending)) is None:
+            raise InputError(
+                f"No columns are named after the classes. The columns are {listing(chooser.source.columns, 30)}; "
+                "choose with --scores."
+            )
+        if found.table is None:
             return found.scores
-        return _by_position(
-            actual, scores, None if (labels := self.options.get("labels")) is None else as_labels(labels), ignore
-        )
+        table = read_numbers(found.table, "scores")
+        return dict(zip(found.scores, np.moveaxis(table, -1, 0), strict=True))
 
     def settle(self, ledger: Ledger) -> Counted:
         if (scale := self.options.get("scale")) not in (None, *get_args(ScoreScale)):
@@ -135,22 +125,3 @@ def _side_by_side(columns: Sequence[Scores], classes: Sequence[Label]) -> Scores
     numbers = np.array([column.numbers for column in columns])
     numbers = numbers if numbers.dtype.kind == "f" else numbers.astype(float)
     return Scores(numbers, precisions.pop() if len(precisions) == 1 else "float64", tuple(classes))
-
-
-def _by_position(actual: Any, scores: Any, labels: list[Any] | None, ignore: Any) -> dict[Any, Array]:
-    if scores is None:
-        raise InputError("scores is needed: pass a score for each class, or a table or file as data=.")
-    table = read_numbers(scores, "scores")
-    if table.ndim != 2 or table.shape[1] < 2 or (labels is not None and table.shape[1] != len(labels)):
-        raise InputError(
-            f"scores needs a row for each item and a column for each of labels=; its shape is {table.shape}."
-        )
-    if labels is None:
-        labels = list(range(table.shape[1]))
-        present = [] if isinstance(actual, str) else read_column(actual, "actual").key.compact().levels.tolist()
-        if strays := [label for label in present if label not in (*labels, *as_labels(ignore), None)]:
-            raise InputError(
-                f"The columns of scores stand for {listing(labels, 4)}, and actual holds {listing(strays, 4)}. "
-                "Name the columns in order with labels=, such as a model's classes_."
-            )
-    return dict(zip(labels, table.T, strict=True))

@@ -26,6 +26,7 @@ class ClassScores(Scored[ScoredClasses]):
     """Each item's score for every class: top-k accuracy, the AUCs, and the decisions that cost least."""
 
     _kind = Kind("class_scores", ClassScoresReader, ScoredClasses, "threshold")
+    _findings = ClassScoresFindings
 
     @classmethod
     @spelled_out

@@ -43,6 +43,7 @@ class ClusteringReader(Reader):
 
     predicts = "id"
     takes = ClusteringOptions
+    _unnamed: Sequence[str] = ()
     missing_advice = " If a blank means that the item is in no cluster, pass noise='' (--noise '')."
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:

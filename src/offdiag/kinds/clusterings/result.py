@@ -1,8 +1,10 @@
 """How two clusterings of the same items differ."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NoReturn, Self, Unpack
+from typing import Any, Literal, NoReturn, Self, Unpack
 
 import numpy as np
 
@@ -15,22 +17,33 @@ from offdiag.kinds.clusterings.explanation import Culprit
 from offdiag.kinds.clusterings.findings import ClusteringFindings, SizesFindings
 from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, ClusteringOptions, ClusteringReader
 from offdiag.kinds.clusterings.sizes import PARTS, SizesOnly
+from offdiag.kinds.matrix.finished import read_finished
 from offdiag.kinds.matrix.result import MOST_DENSE_CLASSES, ConfusionMatrix
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import apart
 from offdiag.labels.ordering import in_order
-from offdiag.options import ReportOptions, spelled_out
+from offdiag.metrics.request import IntoMetrics, Request
+from offdiag.options import IntoLabels, ReportOptions, spelled_out
+from offdiag.reports.findings import Findings
 from offdiag.reports.report import Report
+from offdiag.results.flat import named_requests
 from offdiag.results.result import Kind, Result
 from offdiag.results.scored import Scored
 from offdiag.sources.columns import IntoColumn
-from offdiag.sources.opening import is_engine
+from offdiag.sources.opening import IntoData, is_engine
 from offdiag.sources.spellings import Spellings
 
 _WITHOUT_CELLS = ("data", "noise", "within", "missing")
 
 
 class _TwoClusterings(Scored[Any]):
+    def _requests(self, metrics: IntoMetrics | None) -> dict[str, Request]:
+        return named_requests(self._findings_now.usual_metrics(self._analysis) if metrics is None else metrics)
+
+    @property
+    def _findings_now(self) -> type[Findings[Any]]:
+        return SizesFindings if isinstance(self._analysis, SizesOnly) else ClusteringFindings
+
     @classmethod
     @spelled_out
     def compute(
@@ -46,11 +59,16 @@ class _TwoClusterings(Scored[Any]):
         """
         return cls._computed(labels_true, labels_pred, options)
 
+    @abstractmethod
+    def to_array(self) -> Array: ...
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.to_array(), dtype)
+
     @spelled_out
     def report(self, **options: Unpack[ReportOptions]) -> Report:
         """The pair counts, the scores beside their trivial baselines, and the largest splits and merges."""
-        analysis = self._analysis
-        return (SizesFindings if isinstance(analysis, SizesOnly) else ClusteringFindings)(analysis, options).report()
+        return self._findings_now(self._analysis, options).report()
 
 
 def _analysis_of_pairs(counted: Counted) -> Clustering | SizesOnly:
@@ -150,6 +168,27 @@ class ContingencyTable(_TwoClusterings):
 
     _kind = Kind("contingency_table", ClusteringReader, Clustering, "clusters")
     _usual_plot = "table"
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: IntoColumn | IntoData,
+        *,
+        rows: Literal["actual", "predicted"] | None = None,
+        noise: IntoLabels = None,
+    ) -> Self:
+        """Take a finished table, given as for `ConfusionMatrix.from_counts`. It need not be square.
+
+        Args:
+            counts: How many items each cluster of one side shares with each of the other.
+            rows: What the rows are. If not set, "actual", unless they alone are called clusters or predicted.
+            noise: As for `compute`.
+        """
+        raw = read_finished(counts, rows, None, (), of_clusters=True).raw
+        if raw.tally.weights is not None:
+            raise InputError("A table of clusters holds numbers of items, which are whole.")
+        reader = cls._reader({"noise": noise})
+        return cls(reader.finish(reader.checked(replace(raw, tally=raw.tally.compact(), categories={}))))
 
     @property
     def pairs(self) -> PairConfusionMatrix:

@@ -10,7 +10,7 @@ import numpy as np
 
 from offdiag.arrays import Array, largest, sum_by
 from offdiag.errors import InputError
-from offdiag.intervals.analysis import Analysis, Route, estimate_routed
+from offdiag.intervals.analysis import OfEachClass, Route, estimate_routed
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import estimate
 from offdiag.intervals.tables import Tables, matrix_values, tables_of
@@ -33,7 +33,7 @@ class Confusion(NamedTuple):
     count: float  # type: ignore[assignment]
 
 
-class Classification(Analysis):
+class Classification(OfEachClass):
     """Its requests are estimated on `Tables`, which can also hold every class or every group at once."""
 
     @cached_property
@@ -140,8 +140,11 @@ class Classification(Analysis):
                 return True
         return False
 
+    def class_sizes(self) -> Array:
+        tp, _, fn, _ = self.matrix.one_against_rest
+        return np.asarray(tp + fn)[: len(self.classes.proper)]
+
     def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
-        """For each request, its estimate for each class against the rest."""
         folded = list(map(on_every_class, (request for request in requests if not request.metric.by_class)))
         found = iter(estimate(self.tables.against_rest(None), folded, confidence))
         columns = (self._by_class(request) if request.metric.by_class else next(found) for request in requests)

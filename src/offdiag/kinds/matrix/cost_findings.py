@@ -1,14 +1,15 @@
 """The part of a report that says what the errors cost."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from offdiag.intervals.estimate import Confidence
+from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.kinds.matrix.costs import Cost
 from offdiag.render.document import Block, Section, Table
 from offdiag.reports import words
+from offdiag.reports.findings import Requirable
 from offdiag.reports.words import amount, decimal, percent
 
 _CELLS_SHOWN = 5
@@ -37,8 +38,19 @@ class CostFindings:
         return [Section(blocks, "Cost")]
 
     def data(self) -> dict[str, Any]:
-        each = self.cost.per_item
-        items = self.cost.total / each.value if each.value else math.nan
-        total = replace(each, value=self.cost.total, low=each.low * items, high=each.high * items)
-        metrics = words.estimates_data(("cost", "cost_per_item"), (total, each))
+        metrics = words.estimates_data(("cost", "cost_per_item"), (_total(self.cost), self.cost.per_item))
         return {"metrics": metrics, "costliest": [cell._asdict() for cell in self.cost.cells]}
+
+
+def _total(cost: Cost) -> Estimate:
+    each = cost.per_item
+    items = cost.total / each.value if each.value else math.nan
+    return replace(each, value=cost.total, low=each.low * items, high=each.high * items)
+
+
+def cost_figures(priced: Callable[[Confidence | None], Cost]) -> dict[str, Requirable]:
+    """What a requirement can name in a report with costs."""
+    return {
+        "cost": lambda _, confidence: _total(priced(confidence)),
+        "cost_per_item": lambda _, confidence: priced(confidence).per_item,
+    }

@@ -8,8 +8,9 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
+from offdiag.sources.edge_names import is_margin
 from offdiag.sources.roles import squash
-from offdiag.sources.shapes import counts_up, is_margin
+from offdiag.sources.shapes import counts_up
 from offdiag.sources.spellings import meaning
 
 GridCells = tuple[list[Any], list[Any], Array, Array, Array]
@@ -20,6 +21,7 @@ _METRIC = re.compile(
     r"|classerror|errorrate|percent(age)?correct|support|errors|n(um)?(errors|items|samples)|count|n|[tf][pn]r?"
     r"|(true|false)(positive|negative)s|misclassified|misses|ppv|npv|(omission|commission)(error)?"
 )
+_OF_CLUSTERS = re.compile(rf"{_METRIC.pattern}|size|purity|entropy")
 _FEWEST_TO_TELL = 10  # a line of fewer items equals another by chance
 _IF_CLASS = "list the classes with labels= (--labels)"
 
@@ -46,6 +48,28 @@ def cells_of_grid(
         _refuse_numbering(rows_left, columns_left)
     rows, columns = np.nonzero(grid.T)
     return rows_left, columns_left, rows, columns, grid.T[rows, columns]
+
+
+def cells_of_clusters(row_labels: list[Any], column_labels: list[Any], grid: Array) -> GridCells:
+    """The same for a table whose edges need share no label."""
+    if not any(map(is_margin, (*row_labels, *column_labels))):
+        refuse_bare_margins(grid, ())
+    grid, rows_left = _without_margin(grid, row_labels, column_labels, (), "row")
+    grid, columns_left = _without_margin(grid.T, column_labels, rows_left, (), "column")
+    for edge, labels in (("row", rows_left), ("column", columns_left)):
+        if named := [label for label in labels if len(str(label)) > 2 and _OF_CLUSTERS.fullmatch(squash(str(label)))]:
+            raise InputError(f"The {edge} {named[0]!r} looks like a figure about the others. Remove it, or rename it.")
+    rows, columns = np.nonzero(grid.T)
+    return rows_left, columns_left, rows, columns, grid.T[rows, columns]
+
+
+def refuse_bare_margins(grid: Array, declared: Collection[Any]) -> None:
+    if not declared and all(map(_ends_in_sums, (grid, grid.T))):
+        raise InputError("The last row and the last column add up the others. Remove them, or label them Total.")
+
+
+def _ends_in_sums(lines: Array) -> bool:
+    return len(lines) > 2 and bool(lines[-1].any()) and np.allclose(lines[:-1].sum(axis=0), lines[-1], 1e-12, 0)
 
 
 def _refuse_metrics(grid: Array, labels: list[Any], across: list[Any], declared: Collection[Any], edge: str) -> None:
@@ -92,10 +116,7 @@ def _refuse_unnamed_margin(
 ) -> None:
     """A last line that adds up the others, under a name such as Gesamt."""
     edges = {"row": (grid, row_labels, column_labels), "column": (grid.T, column_labels, row_labels)}
-    sums = {
-        edge: len(lines) > 2 and lines[-1].any() and np.allclose(lines[:-1].sum(axis=0), lines[-1], 1e-12, 0)
-        for edge, (lines, _, _) in edges.items()
-    }
+    sums = {edge: _ends_in_sums(lines) for edge, (lines, _, _) in edges.items()}
     for edge, (_, labels, across) in edges.items():
         last = labels[-1]
         is_odd = isinstance(last, str) and not is_margin(last) and last not in declared

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from offdiag.errors import plural
-from offdiag.intervals.estimate import Estimate
+from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.gaps import fairness
 from offdiag.kinds.matrix import figures
 from offdiag.kinds.matrix.analysis import Classification, Confusion
-from offdiag.kinds.matrix.cost_findings import CostFindings
+from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
 from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
@@ -27,7 +28,7 @@ from offdiag.render import text
 from offdiag.render.document import Block, Caution, Document, Maker, Section, findings
 from offdiag.reports import words
 from offdiag.reports.class_table import by_chance, class_section
-from offdiag.reports.findings import Chapter, Findings
+from offdiag.reports.findings import Chapter, Findings, Requirable
 from offdiag.reports.groups import GroupFindings
 from offdiag.reports.metric_table import metric_table
 from offdiag.reports.words import amount, decimal
@@ -37,7 +38,6 @@ _WITH_POSITIVE = (
     "prevalence,f1,mcc,kappa"
 )
 _WITHOUT_POSITIVE = "accuracy,balanced_accuracy,macro_precision,macro_f1,weighted_f1,mcc,kappa"
-_PER_CLASS = "recall,precision,f1"
 _CONFUSIONS_SHOWN = 5
 
 
@@ -48,15 +48,15 @@ class MatrixFindings(Findings[Classification]):
     def __init__(
         self, analysis: Classification, options: ReportOptions, costs: Any = None, unit: float | None = None
     ) -> None:
+        self.costs = None if costs is None else CostTable(costs)
         super().__init__(analysis, options)
         self.labels, self.positive = self.classes.labels, self.classes.positive
         self.binary = self.positive is not None and len(self.labels) == 2
         self._per_class: dict[Request, list[Estimate]] = {}
         self.unit = unit
-        self.costs = None if costs is None else CostTable(costs)
         self.inputs += self.costs.paths if self.costs else ()
         per_class = (r.metric for r in self.asked or () if r.metric.statistic is Binary or r.metric.by_class)
-        self.class_requests = list(map(Request, dict.fromkeys(per_class))) or requests_in(_PER_CLASS)
+        self.class_requests = list(map(Request, dict.fromkeys(per_class))) or requests_in(analysis.usual_of_class)
 
     @classmethod
     def usual_metrics(cls, analysis: Classification) -> str:
@@ -67,6 +67,17 @@ class MatrixFindings(Findings[Classification]):
         """Without a positive class, a per-class metric is shown as its macro average, under that name."""
         needs_class = request.metric.statistic is Binary and request.is_plain and analysis.classes.positive is None
         return replace(request, average="macro") if needs_class else request
+
+    def further_figures(self) -> dict[str, Requirable]:
+        def total(request: Request, confidence: Confidence | None) -> Estimate:
+            label = self.classes.labels[self.classes.position_for(request)]
+            return totals_of(self.analysis, 1 if self.unit is None else self.unit, confidence)[label]
+
+        def baseline(_: Request, confidence: Confidence | None) -> Estimate:
+            return self.analysis.estimates([Request.of("no_information_rate")], confidence)[0]
+
+        of_costs = cost_figures(partial(cost_of, self.analysis, self.costs)) if self.costs else {}
+        return {"total": total, "baseline": baseline, **of_costs}
 
     def size(self) -> str:
         return f"{words.items(self.analysis)}, {plural(len(self.classes.proper), 'class', 'classes')}"

@@ -16,7 +16,7 @@ from offdiag.labels.ledger import Ledger
 from offdiag.labels.merging import EXAMPLES_PER_CELL, apart
 from offdiag.labels.ordering import in_order
 from offdiag.labels.reader import Reader
-from offdiag.labels.score_columns import find_scores, one_score
+from offdiag.labels.score_columns import class_scores, one_score
 from offdiag.labels.scored import at_threshold, checked_threshold, on_two_sides, refuse_without_positive
 from offdiag.options import AbstainOption, ClassRules, MatrixColumns, Options, ThresholdOption
 from offdiag.sources import shapes
@@ -51,14 +51,9 @@ class MatrixReader(Reader):
             shapes.refuse_other_shapes(chooser.source)
         actual = chooser.usual("actual", actual)
         predicted = chooser.usual("predicted", predicted) if scores is None else None
-        if (
-            actual is not None
-            and predicted is None
-            and (predicted := find_scores(chooser, actual, scores, options.get("ignore")))
-        ):
-            chooser.notes += (
-                [] if isinstance(scores, Mapping) else ["The prediction is the class with the largest score."]
-            )
+        if actual is not None and predicted is None and (predicted := class_scores(chooser, actual, scores, options)):
+            if chooser.has_table and not isinstance(scores, Mapping):
+                chooser.notes.append("The prediction is the class with the largest score.")
             predicted = replace(predicted, may_lack=options.get("missing") == "drop")
         sides = chooser.required({"actual": actual, "predicted": predicted})
         if chooser.has_table:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Self, Unpack
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.errors import InputError, checked_count, listing, plural
+from offdiag.errors import InputError, checked_count, if_defined, listing, plural
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
 from offdiag.intervals.picked import Weakest, weakest_of
@@ -28,7 +28,7 @@ from offdiag.reports.report import Report
 from offdiag.results.result import Groups, Kind, Result
 from offdiag.results.scored import Scored
 from offdiag.sources.columns import IntoColumn
-from offdiag.sources.opening import IntoData
+from offdiag.sources.opening import IntoData, as_file, is_file
 from offdiag.sources.spellings import Label
 
 MOST_DENSE_CLASSES = 10_000
@@ -46,13 +46,14 @@ class Counts(NamedTuple):
 
 
 def _shortcut(name: str, meaning: str) -> Any:
-    return property(lambda self: self.score(name), doc=f'{meaning} Short for `score("{name}")`.')
+    return property(if_defined(lambda self: self.score(name)), doc=f'{meaning} Short for `score("{name}")`.')
 
 
 class ConfusionMatrix(Scored[Classification]):
     """Actual classes in rows, predicted classes in columns. Make one with `compute` or `from_counts`."""
 
     _kind = Kind("confusion_matrix", MatrixReader, Classification, "report")
+    _findings = MatrixFindings
     _usual_plot = "matrix"
 
     @classmethod
@@ -60,11 +61,19 @@ class ConfusionMatrix(Scored[Classification]):
     def compute(cls, actual: IntoColumn = None, predicted: IntoColumn = None, **options: Unpack[MatrixOptions]) -> Self:
         """Count how often each actual class was predicted as each class.
 
+        A file that can only be a finished matrix is read as one, as by `from_counts`.
+
         Args:
             actual: Each item's true class. With `data`, a column's name; a usual name is found unaided.
             predicted: Each item's predicted class, given in the same way.
         """
-        return cls._computed(actual, predicted, options)
+        if actual is not None or predicted is not None or not is_file(options.get("data")):
+            return cls._computed(actual, predicted, options)
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        with as_file(given.pop("data")) as file:
+            if given.keys() <= FinishedOptions.__annotations__.keys() and file.holds_matrix:
+                return cls.from_counts(file, **given)
+            return cls._computed(actual, predicted, {**options, "data": file})
 
     @classmethod
     @spelled_out
@@ -79,8 +88,8 @@ class ConfusionMatrix(Scored[Classification]):
 
         Args:
             counts: A square array, dense or sparse, whose classes are `labels` or else 0, 1, 2, ... Or, with labels
-                on both edges that are matched by value: a pandas frame, a path, an `od.File`, or a dict from
-                (row, column) to count.
+                on both edges that are matched by value: a pandas frame, or a dict from (row, column) to count.
+                Or a path or an `od.File` that holds either.
             rows: What the rows are: "actual", the default, or "predicted" as in R's caret.
         """
         refuse_others(options, FinishedOptions.__annotations__, "A finished matrix")
@@ -117,21 +126,25 @@ class ConfusionMatrix(Scored[Classification]):
         return Counts(*(count[position].item() for count in self._analysis.matrix.one_against_rest))
 
     @property
+    @if_defined
     def tp(self) -> float:
         """True positives: actually positive, and predicted so."""
         return self.counts().tp
 
     @property
+    @if_defined
     def fp(self) -> float:
         """False positives: false alarms, or type I errors."""
         return self.counts().fp
 
     @property
+    @if_defined
     def fn(self) -> float:
         """False negatives: misses, or type II errors."""
         return self.counts().fn
 
     @property
+    @if_defined
     def tn(self) -> float:
         """True negatives: actually negative, and predicted so."""
         return self.counts().tn
@@ -195,6 +208,9 @@ class ConfusionMatrix(Scored[Classification]):
         with np.errstate(invalid="ignore"):
             return np.asarray(dense / dense.sum(axis=_NORMALIZE_AXIS[normalize], keepdims=True))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.to_array(), dtype)
+
     def relabel(self, mapping: IntoMapping, *, positive: object = None) -> "ConfusionMatrix":
         """The matrix with its classes renamed; those that get one name are merged. Nothing is counted again.
 
@@ -252,6 +268,7 @@ class Hierarchy(Scored[Classification]):
     """A confusion matrix whose classes form a tree. Make one with `ConfusionMatrix.hierarchy`."""
 
     _kind = Kind("hierarchy", MatrixReader, Classification, "report", is_computed=False)
+    _findings = MatrixFindings
 
     @classmethod
     def _loaded(cls, counted: Counted) -> Self:
@@ -281,6 +298,7 @@ class BinaryTables(Result[Classification]):
     """What lies behind the groups of `from_tables`. They may be about the same items, so they have no whole."""
 
     _kind = Kind("binary_tables", MatrixReader, Classification, "report", is_computed=False)
+    _findings = TableFindings
 
     def _as_saved(self) -> Groups[ConfusionMatrix]:
         return Groups(self, ConfusionMatrix)

@@ -11,7 +11,7 @@ from offdiag.arrays import Array, largest
 from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, plural
-from offdiag.intervals.analysis import Analysis, Route
+from offdiag.intervals.analysis import OfEachClass, Route
 from offdiag.intervals.blocks import Blocks, affordable_blocks
 from offdiag.intervals.cells import edited, reach_of, spread_without_blocks
 from offdiag.intervals.clumps import usual_clump
@@ -56,7 +56,7 @@ def evaluate_sets(request: Request, sets: LabelSets) -> Outcome:
     return mean_over(request, labels, labels.tp + labels.fn if request.average == "weighted" else None)
 
 
-class Multilabel(Analysis):
+class Multilabel(OfEachClass):
     def _counter_of(self, tally: Tally) -> SetCounter:
         actual, predicted = (
             (lists.cells, lists.labels.codes) for lists in (tally.values["actual"], tally.values["predicted"])
@@ -87,8 +87,10 @@ class Multilabel(Analysis):
             keys[role].codes[lists.cells[lists.labels.codes == position]] = 1
         return self.counted.derived(Tally(keys, *self.tally.amounts), _BITS)
 
-    def per_label(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
-        """For each request, its estimate for each label."""
+    def class_sizes(self) -> Array:
+        return np.asarray(self.two_by_twos[self.counted.is_weighted][:, 2:].sum(axis=1))
+
+    def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         placed, (items, *weighted) = list(map(on_every_class, requests)), self.two_by_twos
         if confidence and not self.design.is_simple:
             each = (

@@ -23,7 +23,7 @@ class MultilabelFindings(Findings[Multilabel]):
     def __init__(self, analysis: Multilabel, options: ReportOptions) -> None:
         super().__init__(analysis, options)
         plain = [request for request in self.asked or () if request.metric.is_of_classes and request.is_plain]
-        self.of_label = plain or requests_in("recall,precision,f1")
+        self.of_label = plain or requests_in(analysis.usual_of_class)
         self.substitutions = analysis.substitutions(_SUBSTITUTIONS_IN_DATA)
 
     @classmethod
@@ -40,12 +40,12 @@ class MultilabelFindings(Findings[Multilabel]):
     def sections(self) -> list[Section]:
         analysis, called, (first, *others) = self.analysis, self.called, self.of_label
         table, notes = metric_table(self.requests, self.estimates, self.confidence, {}, {})
-        columns = [*analysis.per_label([first], self.confidence), *analysis.per_label(others, None)]
+        columns = [*analysis.per_class([first], self.confidence), *analysis.per_class(others, None)]
         lines: list[Block] = [
             f"{called[missed]} was missed, and {called[instead]} wrongly given, in {plural(count, 'item')}."
             for missed, instead, count in self.substitutions[:_SUBSTITUTIONS_SHOWN]
         ]
-        names, sizes = list(called.values()), analysis.sets.classes.tp + analysis.sets.classes.fn
+        names, sizes = list(called.values()), analysis.class_sizes()
         lead = words.headline(self.requests[0], self.estimates[0], self.confidence)
         return [
             findings(
@@ -65,7 +65,7 @@ class MultilabelFindings(Findings[Multilabel]):
                 "metrics": words.estimates_data(self.of_label, each),
             }
             for label, four, *each in zip(
-                self.classes.labels, counts, *self.analysis.per_label(self.of_label, self.confidence), strict=True
+                self.classes.labels, counts, *self.analysis.per_class(self.of_label, self.confidence), strict=True
             )
         ]
         return {**super().data(), "classes": classes, "substitutions": [each._asdict() for each in self.substitutions]}

@@ -25,6 +25,7 @@ class MultilabelConfusion(Scored[Multilabel]):
     """A 2x2 matrix for each label. Besides the usual averages, `average="samples"` is the mean over items."""
 
     _kind = Kind("multilabel_confusion", MultilabelReader, Multilabel, "report")
+    _findings = MultilabelFindings
 
     @classmethod
     @spelled_out
@@ -61,7 +62,7 @@ class MultilabelConfusion(Scored[Multilabel]):
         self, metric: IntoMetric, *, undefined: float | None = None, **parameters: float | str
     ) -> dict[Label, float]:
         """A metric for each label."""
-        (estimates,) = self._analysis.per_label([Request.of(metric, None, None, undefined, **parameters)], None)
+        (estimates,) = self._analysis.per_class([Request.of(metric, None, None, undefined, **parameters)], None)
         return {label: estimate.value for label, estimate in zip(self.labels, estimates, strict=True)}
 
     def substitutions(self, count: int | None = 5) -> list[Substitution]:

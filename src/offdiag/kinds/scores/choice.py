@@ -26,8 +26,8 @@ def cost_request(fp: float | None, fn: float | None, prevalence: float | None) -
     return Request.of("cost_at_prevalence", fp=fp, fn=fn, prevalence=prevalence)
 
 
-def constraints_in(require: str | Iterable[str]) -> list[Requirement]:
-    return requirements_in(require, scopes=())
+def constraints_in(require: str | Iterable[str], goal: Request) -> list[Requirement]:
+    return requirements_in(require, scopes=(), shown=[goal])
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,8 +44,9 @@ class SweepFindings(Findings[Sweep]):
         self, analysis: Sweep, options: ReportOptions, goal: Request | None = None, of: Chosen | None = None
     ) -> None:
         """`of` is a choice that has been made, whose requirements and goal then hold."""
+        self.goal = of.search.goal if of else goal
         super().__init__(analysis, options)
-        self.goal, asked = of.search.goal if of else goal, self.asked or ()
+        asked = self.asked or ()
         self.requirements += of.requirements if of else ()
         refuse_hidden_abstentions(analysis, self.requirements)
         self.limits = [each for each in self.requirements if each.request.metric.is_of_classes]
@@ -64,6 +65,9 @@ class SweepFindings(Findings[Sweep]):
     @classmethod
     def usual_metrics(cls, analysis: Sweep) -> str:
         return "roc_auc,average_precision,equal_error_rate,ks"
+
+    def known_requests(self) -> list[Request]:
+        return [*filter(None, [self.goal]), *super().known_requests()]
 
     def size(self) -> str:
         scores = len(self.analysis.steps.thresholds) - 1

@@ -75,6 +75,7 @@ class ThresholdSweep(Scored[Sweep]):
     """The confusion matrix at every distinct score. An item is predicted positive if its score >= the threshold."""
 
     _kind = Kind("threshold_sweep", ScoreReader, Sweep, "threshold")
+    _findings = SweepFindings
 
     @classmethod
     @spelled_out
@@ -134,7 +135,7 @@ class ThresholdSweep(Scored[Sweep]):
             parameters: The metric's own.
         """
         goal = Request.of(metric, None, None, None, **parameters)
-        return Choice(Chosen.of(self._analysis, goal, constraints_in(require), Confidence(seed=seed)))
+        return Choice(Chosen.of(self._analysis, goal, constraints_in(require, goal), Confidence(seed=seed)))
 
     def cheapest(
         self, *, fp: float, fn: float, prevalence: float | None = None, require: str | Iterable[str] = (), seed: int = 0

@@ -11,7 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from offdiag.errors import InputError, plural
-from offdiag.sources.files.layout import LONGEST_LINE, find_layout, reader
+from offdiag.sources.files.layout import LONGEST_LINE, as_lines, find_layout, heads_its_lines, reader, without_header
 from offdiag.sources.files.relation import ColumnType, Relation, SpanningRow
 from offdiag.sources.files.staging import Staged, Staging, not_text
 
@@ -22,7 +22,8 @@ _UNDECODED = re.compile("[\udc80-\udcff\0]")
 class DelimitedRelation(Relation):
     has_empty_rows = True
 
-    def __init__(self, staging: Staging, file: Staged, wanted: Collection[str]) -> None:
+    def __init__(self, staging: Staging, file: Staged, wanted: Collection[str], header: bool | None) -> None:
+        """Unless `header` says, a file has one; but among several, one with a label on each line need not."""
         super().__init__(staging, file)
         self.unit = "row" if file.kind == "workbook" else "line"
         with self._open() as text:
@@ -35,16 +36,20 @@ class DelimitedRelation(Relation):
             raise InputError(f"{self.name} is empty.")
         try:
             layout = find_layout(head, wanted, ",") if file.kind == "workbook" else find_layout(head, wanted)
+            if len(staging.files) > 1 and (of_lines := as_lines(head, layout, wanted)):
+                layout, header = of_lines, heads_its_lines(head, wanted) if header is None else header
         except csv.Error as error:
             raise InputError(f"{self.name} has a quote that is never closed, near its start ({error}).") from None
+        if header is False:
+            layout, self.has_names = without_header(layout, file.stem), False
         self._layout, self._alias, self._rewritten = layout, self.name_columns(layout.header), False
         self.decimal_comma, self.title = layout.delimiter == ";", layout.title
         if layout.titles:
             self.notes.append(f"Skipped {plural(layout.titles, self.unit)} above the header of {self.name}.")
         if layout.delimiter == " " or not layout.delimiter.isascii():
             self._rewrite()
-        elif layout.lines_before_rows == 1:
-            self._read(file.path, layout.delimiter, skip=1)
+        elif layout.lines_before_rows <= 1:
+            self._read(file.path, layout.delimiter, skip=layout.lines_before_rows)
         else:
             with self._open() as text:
                 head = list(islice(text, layout.lines_before_rows))
@@ -143,7 +148,7 @@ class DelimitedRelation(Relation):
                             f"In {self.name}, line {line} has {plural(len(cells), 'field')}, and the header has "
                             f"{width}. Mend or remove that line; a value that holds {layout.delimiter!r} needs quotes."
                         )
-                    if cells:
+                    if cells or width == 1:
                         yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
                     line = layout.lines_before_rows + rows.line_num + 1
             except csv.Error:

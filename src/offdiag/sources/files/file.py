@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeAlias
 
+from offdiag.arrays import Array
 from offdiag.errors import InputError
 from offdiag.sources.files.saved_mark import is_saved
-from offdiag.sources.shapes import holds_tables
-from offdiag.sources.source import Progress
+from offdiag.sources.shapes import holds_tables, is_surely_counts, looks_like_matrix
+from offdiag.sources.source import Origin, Progress
 from offdiag.sources.spellings import Spellings, check_spellings
 
 if TYPE_CHECKING:
@@ -33,12 +34,14 @@ def _checked_encoding(encoding: str | None) -> str:
 class File:
     """Files to read as `data=`, for when a bare path is not enough.
 
-    CSV, TSV, Parquet, JSON, JSON Lines and workbooks are recognised, also inside gzip or zstd. Inside a
-    `with` block, what had to be unpacked is kept between uses; a stream can be used twice only there.
+    CSV, TSV, Parquet, Arrow, NumPy, JSON, JSON Lines and workbooks are recognised, also inside gzip or zstd.
+    Inside a `with` block, what had to be unpacked is kept between uses; a stream can be used twice only there.
 
     Args:
-        paths: A path or a binary stream, or a list of them, whose rows are read one after the other.
-        id: Join the files side by side instead, by this column. Each id must occur once in every file.
+        paths: A path, a pattern, a folder of Parquet or a binary stream; or a list of them. Their rows are read one
+            after the other, unless one has the truth and another the predictions.
+        id: Join the files side by side by this column, or these. Each id must occur once in every file.
+        header: Whether text files start with a header. Without one, the columns are called 1, 2, ...
         sheet: The sheet of a workbook, if it has several.
         na: The words that mean a missing value, in place of the usual ones. An empty cell always does.
         spellings: "merge" or "keep", to settle whether `a` and `A`, or `1.1` and `1.10`, are one label.
@@ -50,7 +53,8 @@ class File:
         self,
         paths: IntoPath | Sequence[IntoPath],
         *,
-        id: str | None = None,
+        id: str | Sequence[str] | None = None,
+        header: bool | None = None,
         sheet: str | None = None,
         na: str | Iterable[str] | None = None,
         spellings: Spellings | None = None,
@@ -63,6 +67,7 @@ class File:
         check_spellings(spellings)
         self._paths = [Path(os.path.expanduser(p)) if isinstance(p, str | os.PathLike) else p for p in listed]  # noqa: PTH111
         self._id, self._sheet, self._spellings, self._progress = id, sheet, spellings, progress
+        self._header = header
         self._encoding = _checked_encoding(encoding)
         words = [na] if isinstance(na, str | int | float) else na
         self._na = None if words is None else [word if isinstance(word, str) else str(word) for word in words]
@@ -88,7 +93,7 @@ class File:
 
     @contextmanager
     def _opened(
-        self, wanted: Sequence[str] = (), id: str | None = None, spellings: Spellings | None = None
+        self, wanted: Sequence[str] = (), id: str | Sequence[str] | None = None, spellings: Spellings | None = None
     ) -> Iterator["FileSource"]:
         from offdiag.sources.files.source import FileSource
 
@@ -98,7 +103,11 @@ class File:
                 raise InputError(
                     f"{saved[0]} holds saved counts, not rows. Read such files by themselves, or with od.load."
                 )
-            yield FileSource(self._staging, wanted, self._id or id, self._na, self._spellings or spellings)
+            id = self._id or id
+            ids = [] if id is None else [id] if isinstance(id, str | int) else list(id)
+            if not all(isinstance(name, str) for name in ids):
+                raise InputError("With files as data=, id must be the name of a column, or a list of names.")
+            yield FileSource(self._staging, wanted, ids, self._header, self._na, self._spellings or spellings)
 
     def _staged(self) -> list[tuple[str, Path, tuple[Path, ...]]]:
         """While it is open: each file's name, its plain local copy, and the paths that must not be overwritten."""
@@ -106,7 +115,18 @@ class File:
         return [(file.name, file.path, self._staging.paths) for file in self._staging.files]
 
     def _local_paths(self) -> list[Path | None]:
-        return [path if isinstance(path, Path) and path.is_file() else None for path in self._paths]
+        assert self._staging
+        return self._staging.local
+
+    def _bare_grid(self, *, must_be_square: bool = True) -> tuple[Array, Origin] | None:
+        """The numbers of a grid without labels, if that is all that the file holds."""
+        from offdiag.sources.files.bare_grid import bare_grid
+
+        with self:
+            assert self._staging
+            file, *others = self._staging.files
+            grid = None if others or self._header else bare_grid(file, must_be_square=must_be_square)
+            return None if grid is None else (grid, Origin(file.name, paths=self._staging.paths))
 
     def _members(self) -> tuple[Any, Sequence[Path]]:
         from offdiag.sources.files.members import read_members
@@ -127,6 +147,17 @@ class File:
     def holds_tables(self) -> bool:
         """Whether each row is a binary table of its own, for `ConfusionMatrix.from_tables`."""
         return holds_tables(self.columns)
+
+    @property
+    def holds_matrix(self) -> bool:
+        """Whether it can only be a finished matrix: a square of counts, bare or with the same labels on both edges."""
+        with self:
+            if len(self._staged()) > 1 or self._header is False or self.holds_counts:
+                return False
+            if bare := self._bare_grid():
+                return is_surely_counts(bare[0])
+            with self._opened() as source:
+                return looks_like_matrix(source, of_counts=True)
 
     @property
     def holds_counts(self) -> bool:

@@ -1,7 +1,8 @@
 """JSON Lines and arrays of objects, which stream; and the single documents that data frames write."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,13 +16,15 @@ from offdiag.sources.roles import usual_role
 LARGEST_DOCUMENT = 256 << 20
 
 _SAMPLE = 2000
+_DEEPEST, _MOST_NESTED = 8, 1000
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 _LONGEST_RECORD = 16 << 20
 
 
 class JsonRelation(Relation):
     unit = "record"
 
-    def __init__(self, staging: Staging, file: Staged) -> None:
+    def __init__(self, staging: Staging, file: Staged, wanted: Collection[str]) -> None:
         super().__init__(staging, file)
         with file.path.open("rb") as stream:
             if stream.read(3) == b"\xef\xbb\xbf":
@@ -37,9 +40,8 @@ class JsonRelation(Relation):
         if layout != "array" and not self._by_line:
             records = (json.dumps(record).encode() + b"\n" for record in self._records_of_document())
             self.file = replace(file, path=staging.write(records, f"Reading {self.name}"))
-        path = staging.bind_path(self.file.path)
-        options = f"{path}, format = '{layout}', compression = 'uncompressed', hive_partitioning = false"
-        self.relation = f"read_json_objects({options})"
+        self._layout, self._keys, self._nested, self._is_mended = layout, list[str](), list[tuple[str, ...]](), False
+        self._build()
         sampled = self.run(f"SELECT json_keys(json) FROM {{table}} LIMIT {_SAMPLE}")
         keys = list(dict.fromkeys(key for (found,) in sampled for key in found or () if key))
         if not keys:
@@ -47,8 +49,56 @@ class JsonRelation(Relation):
         if len({key.lower() for key in keys}) < len(keys):
             alike = [key for key in keys if sum(key.lower() == other.lower() for other in keys) > 1]
             raise InputError(f"The keys {listing(alike)} of {self.name} differ only in case. Spell each key one way.")
-        columns = staging.database.bind(dict.fromkeys(keys, "VARCHAR"))
-        self.relation = f"read_json({options}, records = true, columns = {columns}) {self.name_columns(keys)}"
+        nested = [path for path in self._nested_in(keys, wanted) if ".".join(path) not in keys]
+        self._keys, self._nested = keys, nested
+        # An object under a usual name holds the label, and is not one.
+        holders = {path[0] for path in nested if usual_role(path[0])}
+        self._alias = self.name_columns(
+            [*(f"{k} (object)" if k in holders else k for k in keys), *map(".".join, nested)]
+        )
+        self._build()
+
+    def _build(self) -> None:
+        """The relation is of whole records until the keys are known."""
+        bind, path = self.staging.database.bind, self.staging.bind_path(self.file.path)
+        options = f"{path}, format = '{self._layout}', compression = 'uncompressed', hive_partitioning = false"
+        if not self._keys:
+            self.relation = f"read_json_objects({options})"
+            return
+        self.relation = f"read_json({options}, records = true, columns = {bind(dict.fromkeys(self._keys, 'VARCHAR'))})"
+        if self._nested:
+            own = {key: f"c{place}" for place, key in enumerate(self._keys)}
+            inner = (
+                f"CASE WHEN starts_with({own[key]}, '{{') THEN try({own[key]} ->> {bind(_pointer(rest))}) END"
+                for key, *rest in self._nested
+            )
+            self.relation = f"(SELECT *, {', '.join(inner)} FROM {self.relation} t({', '.join(own.values())}))"
+        self.relation += f" {self._alias}"
+
+    def _nested_in(self, keys: Sequence[str], wanted: Collection[str]) -> list[tuple[str, ...]]:
+        """The paths of the fields inside objects, level by level. Of too many, those that are `wanted` are kept."""
+        level, found = list[tuple[str, ...]]((key,) for key in keys), list[tuple[str, ...]]()
+        for _ in range(_DEEPEST):
+            pointers = self.staging.database.bind(list(map(_pointer, level)))
+            sample = f"SELECT json_keys(json, {pointers}) AS inside FROM {{table}} LIMIT {_SAMPLE}"
+            rows = self.run(f"SELECT inside FROM ({sample}) WHERE len(flatten(inside)) > 0")
+            inner = dict.fromkeys(
+                (*path, key)
+                for (row,) in rows
+                for path, own in zip(level, row, strict=True)
+                for key in own or ()
+                if key
+            )
+            holders = {path[:-1] for path in inner}
+            asked = [path for path in inner if any(f"{name}.".startswith(".".join(path) + ".") for name in wanted)]
+            found, level = (
+                [path for path in found if path not in holders],
+                list(dict.fromkeys([*asked, *inner]))[: max(_MOST_NESTED - len(found), len(asked))],
+            )
+            if not level:
+                break
+            found += level
+        return found
 
     def place(self, row: int) -> str:
         if not self._by_line:
@@ -57,6 +107,8 @@ class JsonRelation(Relation):
 
     def recover(self, cause: str) -> None:
         """DuckDB's own line numbers leave out blank lines, and can be one too high."""
+        if "surrogate" in cause and not self._is_mended:
+            return self._keep_surrogates_as_text()
         if "maximum_object_size" in cause:
             raise InputError(f"{self.name} has a record of over {_LONGEST_RECORD >> 20} MB, or one that never ends.")
         for number, line in self._lines():
@@ -74,6 +126,16 @@ class JsonRelation(Relation):
                 raise InputError(f"In {self.name}, line {number} is not an object.")
         super().recover(cause)
 
+    def _keep_surrogates_as_text(self) -> None:
+        """Half of a pair, as is left when a text is cut short, is no character. Its escape then stands for it."""
+        with self.file.path.open("rb") as stream:
+            lines = (_ESCAPE.sub(lambda found: b"\\" + found[0] if found[1] else found[0], line) for line in stream)
+            self.file, self._is_mended = (
+                replace(self.file, path=self.staging.write(lines, f"Reading {self.name}")),
+                True,
+            )
+        self._build()
+
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         with self.file.path.open("rb") as stream:
             yield from ((number, line) for number, line in enumerate(stream, 1) if line.strip())
@@ -89,6 +151,10 @@ class JsonRelation(Relation):
             raise not_text(self.name) from None
         except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"Cannot read {self.name} as a table in JSON: {error}.") from None
+
+
+def _pointer(path: Sequence[str]) -> str:
+    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
 
 
 def _ends_in_bracket(path: Path) -> bool:

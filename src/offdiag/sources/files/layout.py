@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from offdiag.sources.roles import squash, usual_role
+from offdiag.sources.files.missing_words import MissingWords
+from offdiag.sources.roles import is_named_like_an_id, squash, usual_role
 from offdiag.sources.shapes import counts_up
+from offdiag.sources.spellings import number_in
 
 LONGEST_LINE = 2_000_000
 
-_DELIMITERS = ",;\t| "
+_DELIMITERS, _NO_DELIMITER = ",;\t| ", "\x1f"
 _TITLE_ROWS, _SAMPLE_ROWS = 30, 20
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
@@ -73,6 +75,39 @@ def find_layout(lines: Sequence[str], wanted: Collection[str], delimiters: str =
     return max(candidates, key=lambda candidate: candidate[0], default=((), only_column))[1]
 
 
+def as_lines(lines: Sequence[str], layout: Layout, wanted: Collection[str]) -> Layout | None:
+    """The layout of one label a line, if the file has it. A label may hold commas, as ImageNet's do."""
+    filled = [line for line in lines if line.strip()]
+    if len(layout.header) > 1:
+        is_table = any(usual_role(name) or is_named_like_an_id(name) or name in wanted for name in layout.header)
+        if is_table or 5 * sum(layout.delimiter not in line for line in filled[layout.titles :]) < len(filled):
+            return None
+    first = next(place for place, line in enumerate(lines) if line.strip())
+    return Layout(_NO_DELIMITER, next(reader([lines[first]], _NO_DELIMITER, strict=False)), first + 1, 0)
+
+
+def heads_its_lines(lines: Sequence[str], wanted: Collection[str]) -> bool:
+    """Whether the first of some labels, one a line, is a header: a usual name, or the one word above numbers."""
+    first, *rest = (line.strip().strip('"').casefold() for line in lines if line.strip())
+    if first in rest or first == "true" or (first == "y" and "n" in rest):
+        return False
+    if usual_role(first) or squash(first) in map(squash, wanted):
+        return True
+    are_numbers = {number_in(line) is not None for line in rest}
+    if first == "0":  # what pandas calls a column without a name
+        return are_numbers == {False}
+    return (
+        are_numbers == {True} and number_in(first) is None and first not in map(str.casefold, MissingWords(None).words)
+    )
+
+
+def without_header(layout: Layout, stem: str) -> Layout:
+    """The same layout with its header as the first row. Columns are called 1, 2, ..., or a lone one as its file."""
+    if len(layout.header) == 1:
+        return Layout(layout.delimiter, [stem], 0, 0)
+    return Layout(layout.delimiter, [str(place + 1) for place in range(len(layout.header))], 0, 0)
+
+
 def _candidates(lines: Sequence[str], delimiter: str, wanted: set[str]) -> Iterator[tuple[tuple[Any, ...], Layout]]:
     """Each row that could be the header, with how well it fits."""
     if not any(delimiter in line for line in lines):
@@ -85,7 +120,8 @@ def _candidates(lines: Sequence[str], delimiter: str, wanted: set[str]) -> Itera
     for place, (line, cells, filled) in enumerate(records[:_TITLE_ROWS]):
         # Below a row just like it, a row is data, whatever it says; only the usual names make it a header.
         follows_its_like = place > 0 and records[place - 1][2] == filled
-        if filled < 2 or (follows_its_like and place > 2):
+        has_blank_corner = place == 0 and len(cells) == 2 and bool(cells[1].strip())  # as pandas saves a Series
+        if (filled < 2 and not has_blank_corner) or (follows_its_like and place > 2):
             continue
         roles = set(map(usual_role, cells)) - {None}
         if follows_its_like and len(roles) < 2:

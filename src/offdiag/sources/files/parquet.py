@@ -1,15 +1,12 @@
-"""Parquet files, with what DuckDB does not pass on: the columns' own names, precisions and time zones."""
+"""Parquet files, with what DuckDB does not pass on: the columns' own names, precisions, zones and categories."""
 
-import base64
-import struct
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from offdiag.errors import InputError
+from offdiag.sources.columns import Categories
 from offdiag.sources.files.relation import ColumnType, Relation
 from offdiag.sources.files.staging import Staged, Staging
-from offdiag.sources.files.time_zones import time_zones
 
 _CLEANED = {
     # Some writers do not mark strings as such. As text, their accents would be escaped bytes.
@@ -22,35 +19,55 @@ _ZONED = "TIMESTAMP WITH TIME ZONE"
 class ParquetRelation(Relation):
     def __init__(self, staging: Staging, file: Staged) -> None:
         super().__init__(staging, file)
-        self._path = staging.bind_path(file.path)
+        paths = file.parts.paths if file.parts else [file.path]
+        keys = file.parts.keys() if file.parts else {}
+        literals = list(map(staging.literal, paths))
+        self.relation = f"parquet_file_metadata({staging.database.bind(literals)})"
+        # An empty part may not know its columns' types.
+        filled = {path for (path,) in self.run("SELECT file_name FROM {table} WHERE num_rows > 0")} if paths[1:] else ()
+        kept = [place for place, path in enumerate(literals) if path in filled] or [0]
+        self._first, bind = paths[kept[0]], staging.database.bind
+        self._bound = bind(literals[kept[0]])
         # Parquet's statistics leave out NaN, and DuckDB would conclude from them that there is none.
-        self.relation = f"read_parquet({self._path}, hive_partitioning = false, can_have_nan = true)"
-        self._kinds = [kind for _, kind, *_ in self.run("DESCRIBE FROM {table}")]
+        options = f"hive_partitioning = false, can_have_nan = true, union_by_name = {len(kept) > 1}"
+        self.relation = f"read_parquet({bind([literals[place] for place in kept])}, {options})"
+        names, self._kinds = list(zip(*self.run("DESCRIBE FROM {table}"), strict=True))[:2]
         if _ZONED in self._kinds:  # or the same file would give other days on another machine
             self.run("SET TimeZone = 'UTC'")
         # DuckDB renames the second of `label` and `Label`, so the names come from the file's own schema.
         self._fields = _top_level(
-            self.run(f"SELECT name, logical_type, num_children FROM parquet_schema({self._path})")
+            self.run(f"SELECT name, logical_type, num_children FROM parquet_schema({self._bound})")
         )
-        alias = self.name_columns([name for name, _ in self._fields])
-        self.relation += f" {alias}"
-        if cleaned := [f"{_CLEANED[k].format(f'c{p}')} AS c{p}" for p, k in enumerate(self._kinds) if k in _CLEANED]:
-            self.relation = f"(SELECT * REPLACE ({', '.join(cleaned)}) FROM {self.relation}) {alias}"
+        own = [*(name for name, _ in self._fields), *names[len(self._fields) :]]
+        selected = [_CLEANED.get(kind, "{0}").format(f"c{place}") for place, kind in enumerate(self._kinds)]
+        keys = {key: values for key, values in keys.items() if key not in own}
+        selected += [f"{bind([values[place] for place in kept])}[file_index::INT + 1]" for values in keys.values()]
+        inner = self.name_columns(own)
+        self.relation = (
+            f"(SELECT {', '.join(selected)} FROM {self.relation} {inner}) {self.name_columns([*own, *keys])}"
+        )
+        self.has_names = not (file.array and self.columns[0].startswith(file.stem)) and self.columns[0] != "arr_0"
 
     def column_type(self, place: int) -> ColumnType:
-        name, logical_type = self._fields[place]
-        if self._kinds[place] == "FLOAT":
-            return ColumnType(precision="float16" if "Float16" in str(logical_type) else "float32")
-        return ColumnType(zone=self._zones.get(name) if self._kinds[place] == _ZONED else None)
+        kind, is_own = self._kinds[place] if place < len(self._kinds) else None, place < len(self._fields)
+        if kind == "FLOAT":
+            return ColumnType(precision="float16" if is_own and "Float16" in str(self._fields[place][1]) else "float32")
+        if kind == _ZONED and is_own and self._has_arrow_schema:
+            from offdiag.sources.files.arrow import time_zone
+
+            return ColumnType(zone=time_zone(self._first, self.name, place))
+        return ColumnType()
+
+    def categories(self, place: int) -> Categories | None:
+        if place >= len(self._fields) or self._kinds[place] != "VARCHAR" or not self._has_arrow_schema:
+            return None
+        from offdiag.sources.files.arrow import categories
+
+        return categories(self._first, self.name, place)
 
     @cached_property
-    def _zones(self) -> dict[str, str]:
-        """Parquet holds instants. Their zone is in the Arrow schema that most writers add."""
-        found = self.run(f"SELECT value FROM parquet_kv_metadata({self._path}) WHERE key = 'ARROW:schema'")
-        try:
-            return time_zones(base64.b64decode(found[0][0])) if found else {}
-        except (ValueError, IndexError, struct.error):
-            raise InputError(f"Cannot read the time zones in {self.name}. It may be damaged.") from None
+    def _has_arrow_schema(self) -> bool:
+        return bool(self.run(f"SELECT 1 FROM parquet_kv_metadata({self._bound}) WHERE key = 'ARROW:schema'"))
 
 
 def _top_level(schema: Sequence[tuple[Any, ...]]) -> list[tuple[str, Any]]:

@@ -10,12 +10,13 @@ from offdiag.counting.keys import Key, encode
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
 from offdiag.sources.amounts import SCORE_RULE, WEIGHT_RULE, bad_amounts, check_weight_scale
+from offdiag.sources.columns import Categories
 from offdiag.sources.files.missing_words import ERROR_CELL, MissingWords, refuse_unsaved
 from offdiag.sources.files.relation import ColumnType, Relation
 from offdiag.sources.files.stray_quotes import refuse_stray_quotes
 from offdiag.sources.numbers import SPACES, Notation, notation_of
 from offdiag.sources.roles import find_named
-from offdiag.sources.source import Largest, Verbatim, is_side
+from offdiag.sources.source import Entry, Largest, Verbatim, is_side
 
 _PADDING = "' \t\u00a0'"
 _DOUBTS_SAMPLED = 2000
@@ -56,18 +57,15 @@ class Query:
         self._refuse_swallowed_rows(tally, rows)
         if faults:
             self._refuse_faults()
-        if not len(tally):
-            raise InputError(f"{self._table.name} has a header, but no rows.")
         if tally.weights is not None:
-            check_weight_scale(float((tally.weights / tally.items).max()), f"Column {self._weights!r}")
+            check_weight_scale(float((tally.weights / tally.items).max(initial=0)), f"Column {self._weights!r}")
         return tally
 
     def _without_last_blanks(self, tally: Tally) -> Tally:
         """Among label lists, two blank cells are an item without labels; after the last one, they are only spacing."""
         if self._table.has_empty_rows or self._table.column_type(0).has_nulls:
             return tally
-        numbered = f"SELECT row_number() OVER () AS place, {self._table.any_filled} AS filled FROM {{table}}"
-        ((spare,),) = self._table.run(f"SELECT count(*) - coalesce(max(place) FILTER (filled), 0) FROM ({numbered})")
+        spare = self._table.run("SELECT count(*) FROM {table}")[0][0] - self._table.last_filled_row()
         rows = tally.items.copy()
         blank = [key.among(text for text in key.levels if not text.strip()) for key in tally.keys.values()]
         for cell in np.flatnonzero(np.all(blank, axis=0)):
@@ -117,6 +115,9 @@ class Query:
     def column_type(self, name: str) -> ColumnType:
         return self._table.column_type(self._place(name))
 
+    def categories(self, name: str) -> Categories | None:
+        return self._table.categories(self._place(name))
+
     def first_nan(self, name: str) -> str | None:
         return self._table.first(f"isnan(coalesce({self._number(name)}, 'nan'))")
 
@@ -126,10 +127,14 @@ class Query:
         return self._table.first(f"list_contains({listed}, {_text(self._key(self._keys[role]))})")
 
     def _column(self, name: str) -> str:
-        return f"c{self._place(name)}"
+        column = f"c{self._place(name)}"
+        if not isinstance(name, Entry):
+            return column
+        numbers = f"try_cast({column} AS DOUBLE[])"
+        return f"(CASE WHEN len({numbers}) = {name.length} THEN {numbers}[{name.place + 1}] END)"
 
     def _place(self, name: str) -> int:
-        columns = self._table.columns
+        columns, name = self._table.columns, name.column if isinstance(name, Entry) else name
         try:
             return columns.index(name if name in columns else find_named(name, columns, "actual"))
         except InputError:

@@ -7,6 +7,7 @@ from typing import Any
 
 from offdiag.arrays import sum_by
 from offdiag.counting.tally import Tally
+from offdiag.errors import InputError
 from offdiag.sources.files.missing_words import MissingWords, refuse_unsaved
 from offdiag.sources.files.query import NULL, Query
 from offdiag.sources.files.relation import Relation
@@ -29,6 +30,12 @@ class TextCounts:
     ) -> None:
         self.queries = [Query(table, keys, weights, na) for table in tables]
         tallies = [query.tally() for query in self.queries]
+        for table, tally in zip(tables, tallies, strict=True):
+            # Spark writes an empty part for a partition without rows. An empty text file may have been cut off.
+            if not len(tally) and (table.file.kind != "parquet" or not any(map(len, tallies))):
+                raise InputError(f"{table.name} has a header, but no rows.")
+        self.queries = [query for query, tally in zip(self.queries, tallies, strict=True) if len(tally)]
+        tallies = list(filter(len, tallies))
         self.tally = tallies[0] if len(tallies) == 1 else Tally.merge(tallies)
         self.notes = [note for query in self.queries for note in query.notes]
         self.names = self.queries[0].names

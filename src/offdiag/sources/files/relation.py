@@ -6,8 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
+from offdiag.sources.columns import Categories
 from offdiag.sources.files.database import UnreadableError
 from offdiag.sources.files.staging import Staged, Staging
+from offdiag.sources.roles import IF_HEADERLESS
 from offdiag.sources.spellings import tidy
 
 MOST_COLUMNS = 20_000
@@ -42,12 +44,14 @@ class Relation:
     unit = "row"
     has_empty_rows = False
     """Whether a row of empty cells is only spacing. In typed formats it is an item whose values are missing."""
+    has_names = True
+    """Whether the file names its columns."""
     title: Sequence[str] = ()
     """The cells of the row above the header."""
 
     def __init__(self, staging: Staging, file: Staged) -> None:
         self.staging, self.file, self.name = staging, file, file.name
-        self.notes: list[str] = []
+        self.notes = list(file.notes)
 
     def name_columns(self, header: Sequence[str]) -> str:
         """Take the columns' names, and return the alias that renames them by position."""
@@ -55,7 +59,10 @@ class Relation:
             raise InputError(f"{self.name} has {len(header):,} columns; the limit is {MOST_COLUMNS:,}.")
         self.columns = [tidy(name) or f"column {place}" for place, name in enumerate(header, 1)]
         if repeated := [name for name, uses in Counter(self.columns).items() if uses > 1]:
-            raise InputError(f"The header of {self.name} names a column twice: {listing(repeated)}. Rename one.")
+            advice = f" {IF_HEADERLESS}" if self.file.kind == "delimited" else ""
+            raise InputError(
+                f"The header of {self.name} names a column twice: {listing(repeated)}. Rename one.{advice}"
+            )
         return f"t({', '.join(f'c{place}' for place in range(len(header)))})"
 
     @property
@@ -66,6 +73,10 @@ class Relation:
     @property
     def any_filled(self) -> str:
         return f"trim(concat({', '.join(f'c{place}' for place in range(len(self.columns)))}), ' \t') <> ''"
+
+    def last_filled_row(self) -> int:
+        numbered = f"SELECT row_number() OVER () AS place, {self.any_filled} AS filled FROM {{table}}"
+        return int(self.run(f"SELECT coalesce(max(place) FILTER (filled), 0) FROM ({numbered})")[0][0])
 
     def run(self, query: str) -> list[tuple[Any, ...]]:
         """The rows of a query in which `{table}` stands for this table."""
@@ -91,6 +102,10 @@ class Relation:
 
     def column_type(self, place: int) -> ColumnType:
         return ColumnType()
+
+    def categories(self, place: int) -> Categories | None:
+        """The texts that a column declares as its classes."""
+        return None
 
     def files_of(self, places: Sequence[int]) -> list[tuple["Relation", dict[int, int]]]:
         """The files behind this table, each with its own places of some columns."""

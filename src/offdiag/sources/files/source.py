@@ -12,8 +12,8 @@ from offdiag.counting.values import Scores
 from offdiag.errors import InputError, plural
 from offdiag.sources.amounts import checked_counts
 from offdiag.sources.files import suspects
+from offdiag.sources.files.arrangement import implied_sides, side_by_side
 from offdiag.sources.files.delimited import DelimitedRelation
-from offdiag.sources.files.joined import JoinedRelation
 from offdiag.sources.files.json_tables import JsonRelation
 from offdiag.sources.files.missing_words import MissingWords, refuse_faulty_cells
 from offdiag.sources.files.parquet import ParquetRelation
@@ -34,16 +34,18 @@ class FileSource(Source):
         self,
         staging: Staging,
         wanted: Sequence[str],
-        id: str | None,
+        ids: Sequence[str],
+        header: bool | None,
         na: Collection[str] | None,
         spellings: Spellings | None,
     ) -> None:
-        wanted = [*wanted, *([id] if id else [])]
-        self._tables = [_table(staging, file, wanted) for file in staging.files]
+        self._tables = [_table(staging, file, [*wanted, *ids], header) for file in staging.files]
         self._delimited = any(isinstance(table, DelimitedRelation) for table in self._tables)
-        if id is not None and len(self._tables) > 1:
-            joined = JoinedRelation(self._tables, id)
+        if header is not None and not self._delimited:
+            raise InputError("--header and --no-header (header= of od.File) are for CSV, text and workbooks.")
+        if joined := side_by_side(self._tables, ids, wanted, header):
             self._tables, self.parts = [joined], joined.parts
+        self.implied = implied_sides(self._tables[0])
         self._na = MissingWords(na)
         self.format = staging.files[0].kind
         self.columns, self.title = self._tables[0].columns, self._tables[0].title
@@ -54,7 +56,9 @@ class FileSource(Source):
     def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:
         if whole and (len(self._tables) > 1 or self.parts):
             raise InputError("A matrix, or a table of TP, FP, FN and TN, is read from one file at a time.")
-        records = self._tables[0].records(most)
+        records = next(
+            filter(None, (table.records(most) for table in self._tables if table.columns == self.columns)), []
+        )
         if not records:
             raise InputError(f"{self._tables[0].name} has a header, but no rows.")
         tidied = [[(cell and tidy(cell)) or None for cell in record] for record in records]
@@ -121,7 +125,16 @@ class FileSource(Source):
             return vocabulary.label(typed) if role in classes else _id_of(typed, coded[role].levels)
 
         origin = replace(self.origin, notes=tuple(raw.notes))
-        return RawCounts(tally, locate, {}, interpret, origin, self.format == "delimited"), raw, coded | meanings
+        categories = {
+            role: replace(found, values=tuple(interpret(role, text) for text in found.values if tidy(text)))
+            for role in raw.classes
+            if (found := raw.queries[0].categories(raw.names[role]))
+        }
+        return (
+            RawCounts(tally, locate, categories, interpret, origin, self.format == "delimited"),
+            raw,
+            coded | meanings,
+        )
 
     def _refuse_suspects(self, raw: TextCounts) -> None:
         suspects.refuse_repeated_header(raw)
@@ -174,10 +187,12 @@ def _with_scores(
     return with_scores(Tally.count(keys, times, next(columns, None)), dict.fromkeys(numbers, "float64"))
 
 
-def _table(staging: Staging, file: Staged, wanted: Sequence[str]) -> Relation:
+def _table(staging: Staging, file: Staged, wanted: Sequence[str], header: bool | None) -> Relation:
     if file.kind == "parquet":
         return ParquetRelation(staging, file)
-    return JsonRelation(staging, file) if file.kind == "json" else DelimitedRelation(staging, file, wanted)
+    return (
+        JsonRelation(staging, file, wanted) if file.kind == "json" else DelimitedRelation(staging, file, wanted, header)
+    )
 
 
 def _id_of(typed: Any, levels: Any) -> Any:

@@ -10,13 +10,14 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from offdiag.errors import InputError
+from offdiag.errors import InputError, listing
 from offdiag.sources.files.database import Database
+from offdiag.sources.files.folders import Parts, expanded
 from offdiag.sources.files.saved_mark import is_saved
 from offdiag.sources.source import Progress
 from offdiag.writing import SCRATCH, UNINTERRUPTED
@@ -27,13 +28,14 @@ MOST_EXPANSION = 20_000
 _BLOCK = 1 << 20
 _SPARE_DISK = 1 << 28
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARROW = (b"ARROW1", b"\xff\xff\xff\xff")
 _FOREIGN = {
-    b"ARROW1": "Arrow",
-    b"\x93NUMPY": "NumPy",
+    b"FEA1": "Feather's first",
     b"BZh9": "bzip2",
     b"\xfd7zXZ": "xz",
     b"%PDF": "PDF",
     b"\x89HDF": "HDF5",
+    **dict.fromkeys((b"\x80\x02", b"\x80\x03", b"\x80\x04\x95", b"\x80\x05\x95"), "pickle"),
 }
 
 
@@ -42,15 +44,31 @@ class Staged:
     name: str
     path: Path
     kind: Literal["delimited", "workbook", "parquet", "json"]
-    """A workbook's sheet has been written out as CSV."""
+    """A workbook's sheet has been written out as CSV, and the files of Arrow and NumPy as Parquet."""
+    parts: Parts | None = None
+    """For a folder or a pattern, all its files, of which `path` is the first."""
+    array: Path | None = None
+    """The .npy file that it was made from."""
+    notes: Sequence[str] = ()
+
+    @property
+    def stem(self) -> str:
+        return Path(self.name).name.partition(".")[0]
 
 
 class Staging:
     """The scratch folder and the database that one `File` uses while it is open."""
 
     def __init__(self, given: Sequence[Any], sheet: str | None, encoding: str, progress: Progress | None) -> None:
-        self._given, self._sheet, self._encoding, self._progress = given, sheet, encoding, progress
-        self.paths = tuple(path.absolute() for path in given if isinstance(path, Path))
+        self._sheet, self._encoding, self._progress = sheet, encoding, progress
+        try:
+            self._given = [found for one in given for found in (expanded(one) if isinstance(one, Path) else [one])]
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename}: {error.strerror or error}.") from None
+        listed = (path for one in self._given for path in (one.paths if isinstance(one, Parts) else [one]))
+        self.paths = tuple(path.absolute() for path in listed if isinstance(path, Path))
+        self.local = [one if isinstance(one, Path) and one.is_file() else None for one in self._given]
+        """For each of `files`, its own path if it is a plain file."""
         with UNINTERRUPTED:
             self._folder = tempfile.TemporaryDirectory(prefix="offdiag-", ignore_cleanup_errors=True)
             SCRATCH.add(Path(self._folder.name))
@@ -66,7 +84,7 @@ class Staging:
     def files(self) -> list[Staged]:
         names = [_name(given) for given in self._given]
         if len(set(names)) < len(names):
-            names = [str(given) if isinstance(given, Path) else _name(given) for given in self._given]
+            names = [_name(given, whole=True) for given in self._given]
         files = [self._stage(given, name) for given, name in zip(self._given, names, strict=True)]
         identities = [(status.st_dev, status.st_ino) for status in (path.stat() for path in self.paths)]
         if len(set(identities)) < len(identities):
@@ -98,17 +116,20 @@ class Staging:
         return path
 
     def bind_path(self, path: Path) -> str:
-        """An expression for exactly this file: DuckDB reads a path as a pattern."""
-        if (
-            glob.has_magic(str(path.absolute()))
-            or "\\" in path.absolute().as_posix()
-            or not str(path.absolute()).isprintable()
-        ):
+        """An expression for exactly this file."""
+        return self.database.bind(self.literal(path))
+
+    def literal(self, path: Path) -> str:
+        """What makes DuckDB, which reads a path as a pattern, read exactly this file."""
+        whole = str(path.absolute())
+        if glob.has_magic(whole) or "\\" in path.absolute().as_posix() or not whole.isprintable():
             with path.open("rb") as stream:
                 path = self.write(_blocks(stream), f"Copying {path.name}")
-        return self.database.bind(glob.escape(str(path.absolute())))
+        return glob.escape(str(path.absolute()))
 
     def _stage(self, given: Any, name: str) -> Staged:
+        if isinstance(given, Parts):
+            return Staged(name, given.paths[0], "parquet", given)
         try:
             path = self._unpacked(self._local(given, name), name)
             head = _head(path)
@@ -116,6 +137,12 @@ class Staging:
                 raise InputError(f"{name} is empty.")
             if head.startswith(b"PAR1"):
                 return Staged(name, path, "parquet")
+            if head.startswith(_ARROW):
+                from offdiag.sources.files.arrow import ipc_as_parquet
+
+                return Staged(name, ipc_as_parquet(path, name, self.new_path()), "parquet")
+            if head.startswith(b"\x93NUMPY") or (head.startswith(b"PK") and b".npy" in head):
+                return self._of_arrays(path, name, is_archive=head.startswith(b"PK"))
             if head.startswith(_WORKBOOKS):
                 from offdiag.sources.files.workbook import sheet_as_csv
 
@@ -133,13 +160,23 @@ class Staging:
             ) from None
         return Staged(name, path, "json" if _is_json(name, _head(path)) else "delimited")
 
+    def _of_arrays(self, path: Path, name: str, *, is_archive: bool) -> Staged:
+        from offdiag.sources.files.numpy_files import arrays_as_parquet, unpacked_arrays
+
+        def copy(stream: IO[bytes]) -> Path:
+            return self.write(_blocks(stream), f"Unpacking {name}", MOST_EXPANSION * path.stat().st_size)
+
+        staged = Staged(name, self.new_path(), "parquet", array=None if is_archive else path)
+        arrays = unpacked_arrays(path, name, copy) if is_archive else {staged.stem: path}
+        if left_out := arrays_as_parquet(arrays, name, staged.path):
+            return replace(staged, notes=[f"Left out {listing(left_out)} of {name}: no value for each item."])
+        return staged
+
     def _local(self, given: Any, name: str) -> Path:
         if not isinstance(given, Path):
             if not hasattr(given, "read") or isinstance(given, io.TextIOBase):
                 raise InputError(f"A file is a path or a binary stream, not {type(given).__name__}.")
             return self.write(_blocks(given), f"Reading {name}")
-        if given.is_dir():
-            raise InputError(f"{given} is a folder. Name the files in it, as in {given / '*.parquet'}.")
         if given.is_file():
             return given
         with given.open("rb") as pipe:
@@ -174,9 +211,11 @@ class Staging:
             raise not_text(name, encoding) from None
 
 
-def _name(given: Any) -> str:
+def _name(given: Any, *, whole: bool = False) -> str:
+    if isinstance(given, Parts):
+        return str(given.root) if whole else given.root.resolve().name
     if isinstance(given, Path):
-        return given.name
+        return str(given) if whole else given.name
     return "standard input" if given is getattr(sys.stdin, "buffer", None) else "the stream"
 
 

@@ -1,0 +1,60 @@
+"""Groups that are periods of time or ranges of numbers. A period is named by its start, so the names sort in order."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from decimal import ROUND_FLOOR, Decimal
+from typing import Any
+
+from offdiag.errors import InputError, listing
+from offdiag.labels.times import read_times
+from offdiag.sources.source import RawCounts
+from offdiag.sources.spellings import is_whole, number_in
+
+_NAMES: dict[str, Callable[[datetime], str]] = {
+    "hour": lambda time: f"{time.date()} {time.hour:02}:00",
+    "day": lambda time: str(time.date()),
+    "week": lambda time: str(time.date() - timedelta(time.weekday())),
+    "month": lambda time: str(time.date())[:7],
+    "quarter": lambda time: f"{time.year:04}-Q{(time.month + 2) // 3}",
+    "year": lambda time: f"{time.year:04}",
+}
+
+
+def checked_every(every: object) -> str | float:
+    if isinstance(every, str) and every in _NAMES:
+        return every
+    if (width := number_in(str(every))) is None or width <= 0:
+        raise InputError(f"every must be one of {listing(_NAMES)}, or a number above 0, not {every!r}.")
+    return float(width)
+
+
+def in_periods(raw: RawCounts, every: object) -> RawCounts:
+    """The counts with each `by` column that holds times, or else numbers, put into periods or ranges."""
+    every, keys = checked_every(every), dict(raw.tally.keys)
+    if not len(raw.tally):
+        return raw
+    roles = [role for role in keys if role.startswith("by:")]
+    changed = {}
+    for role in roles:
+        values = [level for level in keys[role].levels.tolist() if level is not None]
+        subject = f"Column {raw.origin.columns[role]!r}" if role in raw.origin.columns else "by"
+        if isinstance(every, str):
+            names: list[Any] | None = (times := read_times(values, subject)) and list(map(_NAMES[every], times))
+        else:
+            names = _lower_edges(values, Decimal(repr(every)))
+        if names is not None:
+            changed[role] = keys[role].mapped(dict(zip(values, names, strict=True)).get)
+    if len(changed) != 1:
+        what = "times" if isinstance(every, str) else "numbers"
+        raise InputError(f"every= (--every) takes one column of {what} in by= (--by), and there are {len(changed)}.")
+    return replace(raw, tally=raw.tally.merge_equal(keys | changed).compact())
+
+
+def _lower_edges(values: list[Any], width: Decimal) -> list[Any] | None:
+    """In decimals, so that 0.3 lies in the range from 0.3, as it was written."""
+    numbers = [None if isinstance(value, bool) else number_in(str(value)) for value in values]
+    if None in numbers:
+        return None
+    edges = ((number / width).to_integral_value(ROUND_FLOOR) * width for number in numbers if number is not None)
+    return [int(edge) if is_whole(width) else float(edge) for edge in edges]
