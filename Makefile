@@ -3,7 +3,7 @@ VENV ?= .venv
 SEED ?= 0
 BIN = $(VENV)/bin
 
-.PHONY: demo test pages engines lint bench coverage docs
+.PHONY: demo test pages engines lowest lint bench coverage docs
 
 demo: $(VENV)/.has-offdiag
 	@$(BIN)/offdiag report examples/digits.csv
@@ -16,6 +16,14 @@ pages: $(VENV)/.has-test $(VENV)/.has-browser
 
 engines: $(VENV)/.has-test $(VENV)/.has-engines
 	$(BIN)/python -m pytest -q tests/engines
+
+# The tests, and Spark's, with the oldest version that pyproject.toml allows of each dependency.
+lowest:
+	$(PYTHON) -m venv $(VENV)-lowest
+	$(PYTHON) .ci/floors.py > $(VENV)-lowest/floors.txt
+	$(VENV)-lowest/bin/python -m pip install -q -c $(VENV)-lowest/floors.txt -e ".[test,spark]"
+	$(VENV)-lowest/bin/python -m pytest -q -n auto --ignore tests/pages --ignore tests/engines
+	$(VENV)-lowest/bin/python -m pytest -q tests/engines/test_spark.py
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check

@@ -10,6 +10,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 
+import offdiag as od
 from offdiag.cli.main import run
 
 ROOT = Path(__file__).parents[1]
@@ -55,8 +56,18 @@ def test_the_readme_lists_every_page():
 def test_generated_pages_are_current():
     """If not, run `make docs`."""
 
-    def words(text):  # the help's boxes are drawn by libraries, whose layout may change
-        return set(re.findall(r"[\w-]+", text))
+    def words(text):  # the help's boxes are drawn by libraries, whose layout and names of types may change
+        return set(re.findall(r"[\w-]+", re.sub(r"\b(STR|PATH|FLOAT|INT|CHOICE|OPTIONS|ARGS|COMMAND)\b", "", text)))
 
     for name, text in runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["pages"]().items():
         assert words((ROOT / "docs" / name).read_text(encoding="utf-8")) == words(text), name
+
+
+def test_the_gate_in_the_manual(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    gate = re.search(r"## A gate in pytest.*?```python\n(.*?)```", (ROOT / "docs" / "tools.md").read_text(), re.DOTALL)[
+        1
+    ]
+    exec(gate + "test_the_model()", {"od": od})
+    with pytest.raises(AssertionError, match="lower end"):
+        exec(gate.replace("0.9", "0.99") + "test_the_model()", {"od": od})

@@ -59,7 +59,7 @@ class Batch:
         target = Path(os.path.realpath(total))
         if target not in self.locked:
             path = target.with_name(f".{target.name}.lock")
-            self.exits.enter_context(FileLock(path, poll_interval=0.01))
+            self.exits.enter_context(FileLock(path).acquire(poll_interval=0.01))
             self.locked.add(target)
             self._remove_at_end(path)  # while it is still held, so that whoever waits starts again
 

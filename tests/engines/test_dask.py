@@ -29,3 +29,13 @@ def test_a_lost_worker_changes_nothing(dask_client, tmp_path):
     found = od.ConfusionMatrix.compute(data=frame.map_partitions(die_once, meta=frame._meta))
     assert Path(marker).exists()
     assert found == od.ConfusionMatrix.compute(data=rows)
+
+
+def test_series_as_columns(dask_client):
+    rows = TABLE.select(["actual", "with_nulls", "w"]).to_pandas()
+    rows["actual"] = rows["actual"].astype("category").cat.reorder_categories(["owl", "cat", "dog"], ordered=True)
+    found, expected = (
+        od.ConfusionMatrix.compute(each["actual"], each["with_nulls"], weights=each["w"], missing="drop")
+        for each in (dd.from_pandas(rows, npartitions=3), rows)
+    )
+    assert found == expected

@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
+from pyspark.ml.linalg import Vectors
 from pyspark.sql import functions
+from sklearn import metrics
 from sources.engine_checks import *  # noqa: F403
 
 import offdiag as od
@@ -29,3 +32,18 @@ def test_only_sizes_come_back_from_a_large_linkage(spark):
         8 * rows // 6,
     )
     assert len(pairs.to_json()) < 1000
+
+
+def test_the_vectors_of_spark_ml(spark):
+    scores = np.random.default_rng(0).dirichlet([1, 1], 40)
+    actual = (np.arange(40) % 2).astype(float)
+    rows = [(label, Vectors.dense(vector)) for label, vector in zip(actual.tolist(), scores, strict=True)]
+    frame = spark.createDataFrame(rows, ["label", "probability"])
+    for data in (frame, {"label": actual, "probability": [vector for _, vector in rows]}):
+        assert od.ConfusionMatrix.compute(data=data, scores="probability") == od.ConfusionMatrix.compute(
+            actual, scores=scores
+        )
+        assert od.ThresholdSweep.compute(data=data).score("auc") == pytest.approx(
+            metrics.roc_auc_score(actual, scores[:, 1])
+        )
+        assert od.ClassScores.compute("label", "probability", data=data) == od.ClassScores.compute(actual, scores)

@@ -1,8 +1,10 @@
 """Tensors work as arrays do. Without a GPU, the route for one is run on CPU tensors."""
 
+import re
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 import jax.numpy as jnp
 import numpy as np
@@ -162,3 +164,19 @@ def test_a_score_reaches_the_threshold_that_it_was_written_as(dtype):
     actual, scores = torch.tensor([1, 1, 0, 0]), torch.tensor([0.7, 0.9, 0.1, 0.7], dtype=dtype)
     assert od.ConfusionMatrix.compute(actual, scores=scores, threshold=0.7).counts() == (2, 1, 0, 1)
     assert od.ThresholdSweep.compute(actual, scores).at(0.7).counts() == (2, 1, 0, 1)
+
+
+def test_logits_in_a_loop(tensor):
+    logits, running = RANDOM.normal(size=(4, 5, 10, 10)).astype(np.float32), od.Accumulator()
+    for image in range(4):
+        running.update(tensor(ACTUAL[[image]]), scores=tensor(logits[[image]]), by=tensor(np.array(image)))
+    images = np.broadcast_to(np.arange(4)[:, None, None], ACTUAL.shape)
+    assert running.compute() == od.ConfusionMatrix.compute(ACTUAL, logits.argmax(axis=1), by=images)
+
+
+def test_the_loop_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs" / "tools.md").read_text(encoding="utf-8")
+    logits, labels = torch.randn(60, 3, requires_grad=True), torch.arange(60) % 3
+    names = {"od": od, "model": torch.nn.Identity(), "loader": zip(logits.split(16), labels.split(16), strict=True)}
+    exec(re.search(r"## A PyTorch loop.*?```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert names["logged"]["val/macro_f1"] == pytest.approx(metrics.f1_score(labels, logits.argmax(1), average="macro"))

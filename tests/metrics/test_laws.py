@@ -40,7 +40,8 @@ def uneven(table):
 
 def assert_same(metric, got, expected):
     # A square root turns rounding of 1e-16 near 0 into 1e-8.
-    np.testing.assert_allclose(got, expected, rtol=1e-9, atol=1e-7, err_msg=metric.name, strict=True)
+    np.testing.assert_allclose(got, expected, rtol=1e-9, atol=1e-7, err_msg=metric.name)
+    assert np.shape(got) == np.shape(expected)
 
 
 @law

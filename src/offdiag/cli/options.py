@@ -56,9 +56,7 @@ Encoding = Annotated[str | None, option(READING, "That of the text files, as in 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    id: Annotated[
-        list[str] | None, option(READING, "Pair the rows of several files by this column, or these.", metavar="COLUMNS")
-    ] = None
+    id: Annotated[list[str] | None, option(READING, "Pair the rows of several files by this column, or these.")] = None
     header: Annotated[bool, option(READING, "The first line is a header, whatever it looks like.")] = False
     no_header: Annotated[bool, option(READING, "There is no header: the columns are 1, 2, ...")] = False
     sheet: Annotated[str | None, option(READING, "The sheet of a workbook.")] = None

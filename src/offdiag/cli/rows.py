@@ -82,19 +82,17 @@ def flags_of(*takes: type) -> Callable[[type[_Rows]], type[_Rows]]:
 def _flag(declared: Option, in_python: Any) -> object:
     match declared.typed_as:
         case "column":
-            return Annotated[str | None, option(COLUMNS, declared.help, metavar="COLUMN")]
+            return Annotated[str | None, option(COLUMNS, declared.help)]
         case "columns":
-            return Annotated[list[str] | None, option(COLUMNS, declared.help, metavar="COLUMNS")]
+            return Annotated[list[str] | None, option(COLUMNS, declared.help)]
         case "text":
             return Annotated[str | None, option(READING, declared.help)]
         case "file":
-            return Annotated[Path | None, option(READING, declared.help, metavar="FILE")]
+            return Annotated[Path | None, option(READING, declared.help)]
         case "label":
-            return Annotated[str | None, option(LABELS, declared.help, metavar="LABEL")]
+            return Annotated[str | None, option(LABELS, declared.help)]
         case "labels":
-            return Annotated[
-                list[str] | None, option(LABELS, declared.help, metavar="LABELS", allow_leading_hyphen=True)
-            ]
+            return Annotated[list[str] | None, option(LABELS, declared.help, allow_leading_hyphen=True)]
     return Annotated[in_python | None, option(READING, declared.help)]
 
 

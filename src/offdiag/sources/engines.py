@@ -39,9 +39,13 @@ class EngineSource(Source):
         self.columns = list(self.schema)
         self._inner = {name: name for name in self.columns}
         self._spare = itertools.count()
-        if hasattr(type(native), "toDF"):  # Spark parses the dots and backticks in a name
-            self._inner = {name: f"c{place}" for place, name in enumerate(self.columns)}
-            self.frame = nw.from_native(_with_vectors_as_lists(native.toDF(*self._inner.values())))
+        if is_spark := hasattr(type(native), "toDF"):
+            native = _with_vectors_as_lists(native.toDF(*(f"c{place}" for place in range(len(self.columns)))))
+        elif self.frame.implementation.is_duckdb():
+            native = native.project(", ".join(f"#{place + 1} AS c{place}" for place in range(len(self.columns))))
+        if is_spark or self.frame.implementation.is_duckdb():  # they parse the dots and backticks in a name
+            self.frame = nw.from_native(native)
+            self._inner = dict(zip(self.columns, self.frame.columns, strict=True))
             self.schema = dict(zip(self.columns, self.frame.collect_schema().dtypes(), strict=True))
 
     def list_length(self, column: str) -> int | None:

@@ -74,7 +74,8 @@ class MemorySource(Source):
     def column(self, column: Any) -> Any:
         if isinstance(column, Numbers):
             return Numbers(self.column(column.column), column.bins)
-        return self._table[self._names[column]] if isinstance(column, str) and self._names else column
+        column = self._table[self._names[column]] if isinstance(column, str) and self._names else column
+        return column.compute() if hasattr(column, "__dask_graph__") else column
 
     def count(
         self, columns: Mapping[str, Any], classes: Collection[str] = (), weights: Any = None, counts: Any = None

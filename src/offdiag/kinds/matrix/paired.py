@@ -136,8 +136,10 @@ class PairedMatrices(Paired[Classification]):
             subject = self.tally.keys["cluster"]
             per_subject = sum_by(subject.codes, centred * mass, len(subject.levels))
             covariance = per_subject @ per_subject.T
-            statistic = float(totals @ np.linalg.pinv(covariance, rtol=1e-10, hermitian=True) @ totals)
-            freedom = max(1, int(np.linalg.matrix_rank(covariance, rtol=1e-10, hermitian=True)))
+            statistic = float(totals @ np.linalg.pinv(covariance, rcond=1e-10, hermitian=True) @ totals)
+            freedom = max(
+                1, int(np.linalg.matrix_rank(covariance, tol=1e-10 * np.linalg.norm(covariance, 2), hermitian=True))
+            )
         return CochranQ(statistic, freedom, float(chdtrc(freedom, statistic)))
 
     def changes(self, model: int, baseline: int, count: int | None) -> list[Change]:

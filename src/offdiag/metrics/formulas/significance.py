@@ -42,10 +42,10 @@ def no_information_p_value(m: Matrix) -> Array:
     right, wrong = m.correct * m.size_per_count, m.wrong * m.size_per_count
     baseline_error = outside_largest_class(m) / m.n
     tail = betaincc(wrong + 1, right, baseline_error)
-    # SciPy gives up near the mean of 10^16 trials or more, where the normal curve is as good.
+    # SciPy loses its digits near the mean of huge counts, where the normal curve is as good.
     expected = m.size * baseline_error
     normal = ndtr((wrong - expected) / np.sqrt(expected * no_information_rate(m)))
-    tail = np.where(np.isnan(tail), normal, tail)
+    tail = np.where(np.isnan(tail) | (expected * no_information_rate(m) > 1e12), normal, tail)
     return np.where((right == 0) & (wrong > 0), 1, tail)
 
 

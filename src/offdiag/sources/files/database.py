@@ -28,14 +28,15 @@ class Database:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                # It moves try_cast into the CSV reader, where a text that is no number is then an error.
-                "disabled_optimizers": "type_pushdown",
                 "threads": threads,
                 "memory_limit": f"{_MEGABYTES + _MEGABYTES_PER_THREAD * threads}MB",
                 "temp_directory": str(scratch / "spill"),
             }
         )
         self._connection.execute(f"SET enable_progress_bar_print = false; SET enable_progress_bar = {bool(progress)}")
+        # This one moves try_cast into the CSV reader, where a text that is no number is then an error.
+        harmful = "SELECT coalesce(min(name), '') FROM duckdb_optimizers() WHERE name = 'type_pushdown'"
+        self._connection.execute(f"SET VARIABLE off = ({harmful}); SET disabled_optimizers = getvariable('off')")
         self._progress = progress
         self._bound = 0
 

@@ -2,24 +2,26 @@
 
 import csv
 import re
+import warnings
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from offdiag.errors import InputError, listing
-from offdiag.sources.files.formulas import unsaved_formulas
-from offdiag.sources.files.missing_words import error_cell, unsaved_cell
+from offdiag.sources.files.formulas import faulty_cells
+from offdiag.sources.files.missing_words import error_cell
 from offdiag.sources.roles import squash
 
 MOST_CELLS = 50_000_000
 MOST_UNPACKED_BYTES = 4 << 30
 
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError
-_FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
+_FORMULA = re.compile(rb"""<(?:\w+:)?f[\s>/]|\st=["']e["']""")  # or an error
 _REFERENCE = re.compile(r"([A-Z]{1,3})([1-9][0-9]{0,6})")
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,7})(\d{1,12})"[^>]*(?<!/)>')
 
@@ -29,28 +31,39 @@ def sheet_as_csv(path: Path, name: str, sheet: str | None, target: Path) -> Path
         has_formulas = _scan(path, name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             title = _choose(workbook, name, sheet)
-            rows: list[list[Any]] = _sheet(workbook, title).to_python(skip_empty_area=False, preserve_errors=True)
-        if has_formulas:
+            rows: list[list[Any]] = _sheet(workbook, title).to_python(skip_empty_area=False)
+        if has_formulas is None:
+            _mark_blanks(rows)
+        elif has_formulas:
             with zipfile.ZipFile(path) as archive:
-                _mark_unsaved(rows, unsaved_formulas(archive, title), name)
+                _mark(rows, faulty_cells(archive, title), name)
     except (*_DAMAGE, ParseError, KeyError, StopIteration) as error:
         raise InputError(
             f"{name} is not a workbook that can be read ({error}). If it is a zip file, unpack it."
         ) from None
     with target.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows(
-            (_text(cell, line, place) for place, cell in enumerate(row, 1)) for line, row in enumerate(rows, 1)
-        )
+        csv.writer(text).writerows(map(_text, row) for row in rows)
     return target
 
 
-def _mark_unsaved(rows: list[list[Any]], cells: list[str], name: str) -> None:
-    """Mark formulas that have no saved value. They are refused only if their column is read."""
+def _mark_blanks(rows: list[list[Any]]) -> None:
+    """In the older formats an error reads as a blank, so no blank below the header may pass for zero or for spacing."""
+    top = next((line for line, row in enumerate(rows) if len(row) - row.count("") > 1), len(rows))
+    for line, row in enumerate(rows[top + 1 :], top + 2):
+        for place, (heading, cell) in enumerate(zip(rows[top], row, strict=True)):
+            if cell == "" != heading:
+                row[place] = error_cell("#BLANK-OR-ERROR", f"{_letters(place + 1)}{line}")
+
+
+def _mark(rows: list[list[Any]], cells: Mapping[str, str], name: str) -> None:
+    """Put texts into some cells. They are refused, or missing, only if their column is read."""
     places = {}
-    for cell in cells:
+    for cell, text in cells.items():
         if not (match := _REFERENCE.fullmatch(cell)):
-            raise InputError(f"{name} has formulas without saved values. Open it in a spreadsheet program and save it.")
-        places[int(match[2]) - 1, _column_number(match[1].encode()) - 1] = unsaved_cell(cell)
+            raise InputError(
+                f"{name} has errors, or formulas without saved values. Open it in a spreadsheet program and save it."
+            )
+        places[int(match[2]) - 1, _column_number(match[1].encode()) - 1] = text
     if places:
         height, width = (max(place[axis] for place in places) + 1 for axis in (0, 1))
         width = max(width, len(rows[0]) if rows else 0)
@@ -61,12 +74,15 @@ def _mark_unsaved(rows: list[list[Any]], cells: list[str], name: str) -> None:
             rows[line][place] = text
 
 
-def _scan(path: Path, name: str) -> bool:
-    """Refuse a sheet with a stray cell far away, which Calamine would hold densely; say whether there are formulas."""
+def _scan(path: Path, name: str) -> bool | None:
+    """Refuse a sheet with a stray cell far away, which Calamine would hold densely.
+
+    Say whether there are formulas or errors; None if the format is not xlsx, and does not show that.
+    """
     has_formulas = False
     with path.open("rb") as stream:
         if stream.read(2) != b"PK":
-            return False
+            return None
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to over {MOST_UNPACKED_BYTES >> 30} GB. Save the sheet as CSV.")
@@ -82,7 +98,7 @@ def _scan(path: Path, name: str) -> bool:
                     overlap = block[-200:]
             if height * width > MOST_CELLS:
                 raise InputError(f"A sheet of {name} spans over {MOST_CELLS:,} cells. Save the table as CSV.")
-    return has_formulas
+        return has_formulas if "xl/workbook.xml" in archive.namelist() else None
 
 
 def _column_number(letters: bytes) -> int:
@@ -90,7 +106,9 @@ def _column_number(letters: bytes) -> int:
 
 
 def _sheet(workbook: CalamineWorkbook, title: str) -> CalamineSheet:
-    return workbook.get_sheet_by_name(title, load_merged_cells=False)
+    # Calamine warns that it will stop loading merged cells, which are not used here.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return workbook.get_sheet_by_name(title)
 
 
 def _choose(workbook: CalamineWorkbook, name: str, sheet: str | None) -> str:
@@ -110,9 +128,7 @@ def _letters(column: int) -> str:
     return "" if not column else _letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26)
 
 
-def _text(cell: Any, line: int, column: int) -> str:
-    if isinstance(cell, CellError):
-        return error_cell(cell.value, f"{_letters(column)}{line}")
+def _text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
     return str(cell)
