@@ -13,6 +13,7 @@ import numpy as np
 from scipy.stats import binom
 
 import offdiag as od
+from benchmarks import matched_populations
 from benchmarks.populations import between, population
 
 FLOOR = 0.91
@@ -43,8 +44,15 @@ class Setting:
         return binom.cdf(self.covered, self.given, FLOOR) < 0.01
 
 
+_OTHER_JOBS = matched_populations.boxes, matched_populations.spans
+
+
 def measure(seed, trials, number):
-    drawn, random = population(seed, number), np.random.default_rng([seed, number, 1])
+    """Every sixth population is for one of the jobs that are not about single rows."""
+    turn, place = divmod(number, 6)
+    other = _OTHER_JOBS[turn % len(_OTHER_JOBS)]
+    drawn = other(np.random.default_rng([seed, number])) if place == 5 else population(seed, number)
+    random = np.random.default_rng([seed, number, 1])
     found = np.full((len(drawn.metrics), trials, 3), np.nan)
     for trial in range(trials):
         try:

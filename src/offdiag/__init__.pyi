@@ -8,6 +8,7 @@ from .intervals.gaps import Gap, Summary
 from .intervals.picked import Weakest
 from .intervals.planning import sample_size
 from .intervals.requirements import Check
+from .kinds.boxes.result import Box, BoxComparison, BoxConfusion
 from .kinds.class_scores.result import ClassScores, ClassScoresComparison
 from .kinds.clusterings.explanation import Culprit, Share
 from .kinds.clusterings.keyed import Clusters
@@ -25,6 +26,7 @@ from .kinds.scores.models import ScoreComparison
 from .kinds.scores.paired import DeLongTest
 from .kinds.scores.result import Choice, ThresholdSweep
 from .kinds.scores.search import NoThresholdError
+from .kinds.spans.result import Span, SpanComparison, SpanConfusion
 from .labels.set_aside import SetAside
 from .loading import load, merge
 from .metrics.catalogue import catalogue
@@ -42,6 +44,9 @@ __version__: str
 __all__ = [
     "Accumulator",
     "Binary",
+    "Box",
+    "BoxComparison",
+    "BoxConfusion",
     "Change",
     "Check",
     "Choice",
@@ -81,6 +86,9 @@ __all__ = [
     "Scorer",
     "SetAside",
     "Share",
+    "Span",
+    "SpanComparison",
+    "SpanConfusion",
     "Substitution",
     "Summary",
     "ThresholdSweep",

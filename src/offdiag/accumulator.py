@@ -1,5 +1,6 @@
 """Counting batch by batch."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar, Unpack, overload
 
@@ -14,6 +15,7 @@ from offdiag.labels.strata import read_stratum_sizes
 from offdiag.options import BatchColumns, BatchRules, IntoColumns
 from offdiag.results.result import Result
 from offdiag.results.running import Running
+from offdiag.sources.class_names import read_class_names
 from offdiag.sources.columns import IntoColumn, is_missing
 from offdiag.sources.source import Constant, is_side
 from offdiag.sources.tensors import host_view, tensor_library
@@ -89,7 +91,7 @@ class Accumulator(Generic[_Result]):
         if fixed := columns.keys() & BatchRules.__annotations__.keys():
             raise InputError(f"{listing(fixed)} must hold for every batch: give it to Accumulator(...).")
         self._flush()
-        if columns.get("data") is None:
+        if columns.get("data") is None and not isinstance(actual, os.PathLike):
             actual, predicted, columns = _as_batch(actual, predicted, columns)
         batch = self._counted(actual, predicted, columns)
         self._running.add([batch])
@@ -166,7 +168,7 @@ def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[
         return {name: change(one) for name, one in given.items()} if isinstance(given, Mapping) else change(given)
 
     def listed(one: Any) -> Any:
-        return None if one is None else one[None] if hasattr(one, "ndim") else [one]
+        return one[None] if hasattr(one, "ndim") else [one]
 
     def for_all(column: Any) -> Any:
         return (
@@ -180,13 +182,17 @@ def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[
         if not (found[name] is False or (name == "strata" and isinstance(found[name], str) and is_side(found[name]))):
             found[name] = each(for_all, found[name])
     if _is_one(actual):
-        actual, predicted = listed(actual), each(listed, predicted)
+        actual, predicted = listed(actual), None if "scores" in found else each(listed, predicted)
         found |= {"scores": each(listed, found["scores"])} if "scores" in found else {}
     return actual, predicted, found
 
 
 def _copied(name: str, value: Any) -> Any:
     """An option as plain values that the caller cannot change, and that compare equal when they mean the same."""
+    if name == "names" and value is not None:
+        return read_class_names(value)[0]
+    if name == "labels" and isinstance(value, Mapping):
+        return dict(value)
     if name == "stratum_sizes" and value is not None:
         return dict(read_stratum_sizes(value)[0])
     value = value.tolist() if hasattr(value, "tolist") else value

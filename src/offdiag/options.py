@@ -1,6 +1,7 @@
 """The options of `compute` and `report`, each declared once: for type checkers, the reference and the command."""
 
 import inspect
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, TypeVar, get_args
@@ -8,12 +9,14 @@ from typing import Annotated, Any, Literal, TypeAlias, TypedDict, TypeVar, get_a
 from offdiag.errors import InputError
 from offdiag.metrics.request import IntoMetrics
 from offdiag.sources.columns import IntoColumn
+from offdiag.sources.files.file import File
 from offdiag.sources.opening import IntoData
 from offdiag.sources.spellings import Spellings
 
 Missing: TypeAlias = Literal["error", "drop"]
 Method: TypeAlias = Literal["wilson", "exact", "wald", "delong", "resample"]
 Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "year"]
+BoxFormat: TypeAlias = Literal["xyxy", "xywh", "cxcywh"]
 ScoreScale: TypeAlias = Literal["probability", "logit", "raw"]
 IntoLabels: TypeAlias = object
 """One label, or an iterable of them."""
@@ -27,7 +30,7 @@ class Option:
     """What an option means, and how the command takes it."""
 
     help: str
-    typed_as: Literal["column", "columns", "label", "labels", "choice", "text", "file"] | None = None
+    typed_as: Literal["column", "columns", "label", "labels", "choice", "text", "file", "switch"] | None = None
     """What follows its flag; None if the command has a way of its own."""
     flag: str | None = None
     """The flag's name, if that is not the option's."""
@@ -35,21 +38,13 @@ class Option:
     """What only Python's reference adds to `help`."""
 
 
-class ItemOptions(TypedDict, total=False):
-    """What every kind takes item by item. With `data`, a column is given by its name."""
-
+class DataOption(TypedDict, total=False):
     data: Annotated[IntoData, Option("A data frame, a dict of columns, a path, several paths, or an `od.File`.")]
+
+
+class DesignOptions(TypedDict, total=False):
     weights: Annotated[
         IntoColumn, Option("How much each item matters. Rescaling them changes no rate.", "column", "weight")
-    ]
-    counts: Annotated[
-        IntoColumn,
-        Option(
-            "How many items each row stands for.",
-            "column",
-            "count",
-            "False says that a column named like it is not that.",
-        ),
     ]
     by: Annotated[
         IntoColumns,
@@ -70,6 +65,20 @@ class ItemOptions(TypedDict, total=False):
             "column",
             None,
             'It may also be "actual" or "predicted".',
+        ),
+    ]
+
+
+class ItemOptions(DataOption, DesignOptions, total=False):
+    """What every kind with a row for each item takes item by item. With `data`, a column is given by its name."""
+
+    counts: Annotated[
+        IntoColumn,
+        Option(
+            "How many items each row stands for.",
+            "column",
+            "count",
+            "False says that a column named like it is not that.",
         ),
     ]
     id: Annotated[IntoColumn, Option("The items' own ids, by which several files are joined side by side.")]
@@ -129,9 +138,17 @@ class AbstainOption(TypedDict, total=False):
     ]
 
 
+class BackgroundOption(TypedDict, total=False):
+    background: Annotated[
+        object,
+        Option("The label that means none of the classes. It stays in the matrix, and out of the averages.", "label"),
+    ]
+
+
 class ThresholdOption(TypedDict, total=False):
     threshold: Annotated[
-        float | None, Option("With it, `scores` is one column, and a score from here up predicts the positive class.")
+        float | None,
+        Option("The lowest score that counts as positive; `scores` is then one column. For boxes, 0.25 if not set."),
     ]
 
 
@@ -194,21 +211,66 @@ class ModelOption(TypedDict, total=False):
     ]
 
 
+class BoxRules(TypedDict, total=False):
+    iou: Annotated[float | None, Option("The overlap from which a detection matches a true box; 0.5 if not set.")]
+    box_format: Annotated[
+        BoxFormat | None,
+        Option("What a box's four numbers are, where the format does not say.", "choice"),
+    ]
+    names: Annotated[
+        Iterable[str] | Mapping[int, str] | str | os.PathLike[str] | File | None,
+        Option(
+            "The classes' names for their ids: a file with one a line, or YOLO's data.yaml.",
+            "file",
+            None,
+            "It may also be a list or a dict.",
+        ),
+    ]
+
+
+class ImagesOption(TypedDict, total=False):
+    images: Annotated[
+        Iterable[object] | str | os.PathLike[str] | None,
+        Option(
+            "The folder of all the images, for those that the truth does not list, and for their sizes.",
+            "file",
+            None,
+            "It may also be a list of their names or ids.",
+        ),
+    ]
+
+
+class StrictOption(TypedDict, total=False):
+    strict: Annotated[
+        bool, Option("Drop the entities whose tags break the scheme, as one that starts with I- does.", "switch")
+    ]
+
+
+class TokensOption(TypedDict, total=False):
+    tokens: Annotated[
+        IntoColumn,
+        Option("Each sentence's tokens or text, which are then kept as examples. True takes those of the file."),
+    ]
+
+
 class BatchRules(
     Rules,
     ClassRules,
     AbstainOption,
+    BackgroundOption,
     ThresholdOption,
     BinsOption,
     ScaleOption,
     DelimiterOption,
     NoiseOption,
+    BoxRules,
+    StrictOption,
     total=False,
 ):
     """What an accumulator takes for all its batches. Each kind takes those that have a meaning for it."""
 
 
-class BatchColumns(ItemOptions, MatrixColumns, WithinOption, ModelOption, total=False):
+class BatchColumns(ItemOptions, MatrixColumns, WithinOption, ModelOption, ImagesOption, TokensOption, total=False):
     """What an accumulator takes with each batch."""
 
 
@@ -220,12 +282,18 @@ class CompareOptions(
     Options,
     ClassRules,
     AbstainOption,
+    BackgroundOption,
     BinsOption,
     ScaleOption,
     DelimiterOption,
     NoiseOption,
     WithinOption,
     ModelOption,
+    ThresholdOption,
+    BoxRules,
+    ImagesOption,
+    StrictOption,
+    TokensOption,
     total=False,
 ):
     """The options of a comparison, of which each kind takes those that have a meaning for it."""

@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -117,7 +118,10 @@ class Scorer:
     def _score_func(self, y_true: Any, y_pred: Any, *, sample_weight: Any = None, pos_label: Any = None) -> Any:
         if self.as_dict or not all(request.metric.is_of_classes for request in self.requests.values()):
             raise InputError("A threshold is tuned by one metric of a confusion matrix, such as f1.")
-        return self(SimpleNamespace(predict=lambda _: y_pred, classes_=()), None, y_true, sample_weight)
+        score = self(SimpleNamespace(predict=lambda _: y_pred, classes_=()), None, y_true, sample_weight)
+        (request,) = self.requests.values()
+        worst = float(np.clip(request.metric.worst or 0, -1e100, 1e100)) * (-1 if _is_loss(request) else 1)
+        return worst if math.isnan(score) else score  # the search would take a NaN for the best
 
     @property
     def _kwargs(self) -> dict[str, Any]:

@@ -150,3 +150,15 @@ def test_an_entropy_whose_errors_are_alone_in_their_cells(metric):
 
     truth = sample(2_000_000).score(metric)
     assert covered((sample(1000).interval(metric) for _ in range(100)), truth) > 0.91
+
+
+def test_an_entropy_of_subjects_that_repeat_their_row():
+    random = np.random.default_rng(0)
+
+    def sample(subjects, **options):
+        true = random.integers(8, size=subjects)
+        predicted = np.where(random.random(subjects) < 0.3, random.integers(8, size=subjects), true)
+        return od.ContingencyTable.compute(true, predicted, counts=[10] * subjects, **options)
+
+    truth = sample(200_000).score("nmi")
+    assert covered((sample(60, cluster=range(60)).interval("nmi") for _ in range(25)), truth) > 0.9

@@ -32,6 +32,8 @@ def test_periods_are_those_of_pandas(every, theirs):
         "%Y/%m/%d %H:%M",
         "%d.%m.%Y, %H:%M",
         "%d/%m/%Y %H:%M",
+        "%d/%m/%y %H:%M",
+        "%y/%m/%d %H:%M",
         "%m/%d/%y %I:%M:%S %p",
         "%a, %d %b %Y %H:%M:%S GMT",
         "%a %b %d %H:%M:%S %Y",
@@ -65,9 +67,10 @@ def test_other_containers(tmp_path):
 @pytest.mark.parametrize(
     ("dates", "cause"),
     [
-        (["03/04/2026", "05/04/2026"], "the day or the month first"),
+        (["03/04/2026", "05/04/2026"], "the month or the year first"),
         (["13/04/2026", "04/13/2026"], "some not"),
-        (["26-03-04", "26-03-15"], "the day or the month first"),
+        (["26-03-04", "26-03-15"], "the month or the year first"),
+        (["26/03/04", "26/04/02"], "the month or the year first"),
         (["2026-03-04", "soon"], "'soon' among times"),
         (["north", "south"], "one column of times"),
     ],
@@ -79,6 +82,7 @@ def test_what_is_unclear_is_refused(dates, cause):
 
 def test_numbers_go_into_bins():
     assert sizes([0.3, 0.39, 0.7, -0.01], 0.1) == {-0.1: 1, 0.3: 2, 0.7: 1}
+    assert list(sizes(np.array([0.6, 0.7, 0.8, 0.9], "f4"), 0.1)) == [0.6, 0.7, 0.8, 0.9]
     assert sizes([5, 10, 19.9], 10) == {0: 1, 10: 2}
 
 

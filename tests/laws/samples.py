@@ -1,6 +1,7 @@
 """One table of items, and for every registered kind the columns of it that the kind reads.
 
-A new kind needs nothing here, unless its models give something that no other kind's do.
+A new kind needs nothing here, unless its models give something that no other kind's do. Boxes and spans, whose rows
+fit no table, have their laws in test_regions.py.
 """
 
 import math
@@ -139,7 +140,7 @@ class Kind:
             )
 
 
-EVERY_KIND = [Kind(each) for each in KINDS.values() if each._kind.is_computed]
+EVERY_KIND = [Kind(each) for each in KINDS.values() if each._kind.is_computed and each._kind.reader.predicts in SAMPLES]
 DESIGNS = [{}, {"weights": "w"}, {"counts": "times"}, {"by": "site"}, {"cluster": "patient"}, COLUMN_OPTIONS]
 STRATA = {"strata": "region", "stratum_sizes": {0: 10_000, 1: 40_000}}
 DESIGNS += [STRATA, STRATA | {"by": "site", "cluster": "patient"}, {"strata": "region", "weights": "w"}]

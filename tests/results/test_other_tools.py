@@ -43,7 +43,7 @@ def test_scores_are_flat():
         }
     )
     with pytest.raises(od.InputError, match="Two scores"):
-        compute(["<a", ">a"], ["<a", "<a"]).scores("recall[<a],recall[>a]")
+        compute(["?a", "!a"], ["?a", "?a"]).scores("recall[?a],recall[!a]")
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,17 @@ def test_a_row_for_each_class_or_group():
     assert groups.scores("accuracy")["n/1/accuracy"] == expected["right"]["n", 1]
 
 
-@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, pd.DataFrame, lambda s: np.log(s).astype("f4")])
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.asarray,
+        np.ndarray.tolist,
+        pd.DataFrame,
+        lambda s: pd.Series(list(s)),
+        lambda s: pl.Series(s.tolist()),
+        lambda s: np.log(s).astype("f4"),
+    ],
+)
 def test_an_array_of_class_scores(form):
     assert compute(TRUE, scores=form(SCORES)) == MATRIX
 
@@ -141,6 +151,8 @@ def test_one_value_for_a_batch_and_one_item_without_a_list():
     assert (by_item.compute(), of_scores.compute()) == (RESULTS[0], MATRIX)
     words = od.Accumulator()
     words.update("cat", "dog")
+    with pytest.raises(od.InputError, match="missing value"):
+        words.update("cat", None)
     assert words.compute() == compute(["cat"], ["dog"])
 
 
@@ -170,9 +182,12 @@ def test_padding_is_no_class_unless_it_is_listed():
 
 
 @pytest.mark.parametrize("names", [(0, 1), ("spam", "work")])
-def test_a_tuned_threshold_equals_scikit_learns(names):
+@pytest.mark.parametrize("metric", ["f1", "mcc"])
+def test_a_tuned_threshold_equals_scikit_learns(names, metric):
     X, y = make_classification(300, weights=[0.2], random_state=0)
-    scorers = od.scorer("f1", positive=names[0]), metrics.make_scorer(metrics.f1_score, pos_label=names[0])
+    scorers = (od.scorer(metric), "matthews_corrcoef")
+    if metric == "f1":
+        scorers = od.scorer("f1", positive=names[0]), metrics.make_scorer(metrics.f1_score, pos_label=names[0])
     ours, theirs = (
         TunedThresholdClassifierCV(LogisticRegression(), scoring=each, thresholds=20).fit(X, np.array(names)[y])
         for each in scorers

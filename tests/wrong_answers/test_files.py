@@ -264,3 +264,44 @@ def test_a_row_of_totals_is_refused_wherever_its_word_stands(content, saved, ref
 @pytest.mark.parametrize("title", ["index", "idx"])
 def test_row_numbers_are_not_labels(title, saved, refused):
     refused("report", saved(f"{title},predicted\n" + "".join(f"{row},{row % 2}\n" for row in range(20))))
+
+
+def test_a_list_that_ends_in_zero_is_no_decimal(saved, reported):
+    path = saved("actual,predicted\n0,1\n1,1\n2,2\n255,0\n")
+    assert reported("report", path, "--ignore", "255,0")["n"] == 2
+    assert reported("report", saved("actual,predicted\n0,1\n1,1\n"), "--labels", "1,0")["labels"] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "cause"),
+    [
+        ("1,0\n2,1\n3,0\n", "1,0\n3,0\n3,0\n", ["--no-header"], "Choose with --actual"),
+        ("index,file,label\n0,x,0\n1,y,1\n", "index,file,pred\n0,y,1\n1,x,0\n", [], "--id file"),
+    ],
+)
+def test_files_whose_rows_cannot_safely_be_paired(saved, refused, first, second, options, cause):
+    assert cause in refused("report", saved(first, "a.csv"), saved(second, "b.csv"), *options)
+
+
+def test_orders_that_nobody_meant(tmp_path, saved, refused):
+    (tmp_path / "parts").mkdir()
+    for part in range(2):
+        pd.DataFrame({"predicted": [part]}).to_parquet(tmp_path / "parts" / f"{part}.parquet")
+    assert "no order" in refused("report", saved("0\n1\n", "y_true.txt"), tmp_path / "parts")
+    pd.DataFrame({"actual": [0, 0, 1]}).iloc[[2, 0, 1]].to_parquet(tmp_path / "a.parquet")
+    pd.DataFrame({"predicted": [0, 0, 1]}).to_parquet(tmp_path / "b.parquet")
+    assert "index" in refused("report", tmp_path / "a.parquet", tmp_path / "b.parquet")
+
+
+def test_a_submission_is_not_the_truth_for_its_columns_name(saved, reported):
+    paths = saved("id,fraud\n1,1\n2,0\n", "solution.csv"), saved("id,label\n1,1\n2,1\n", "submission.csv")
+    assert reported("report", *paths)["columns"] == {"actual": "fraud", "predicted": "label"}
+
+
+def test_what_the_edges_of_a_table_say(saved, refused, reported):
+    frame = pd.DataFrame([[50, 5], [10, 100]], columns=["true_0", "true_1"])
+    for given in (frame, saved(frame.to_csv(index=False))):
+        assert od.ConfusionMatrix.from_counts(given).recall == 100 / 105
+    assert "labels or counts" in refused("clusters", saved("a,b,c\n9,1,0\n0,7,2\n"), "--matrix")
+    found = reported("clusters", saved("cluster,a,b\n0,9,1\n1,0,7\n2,3,3\n"), "--matrix", "--metrics", "purity")
+    assert found["metrics"]["purity"]["value"] == 19 / 23

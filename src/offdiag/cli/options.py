@@ -47,6 +47,11 @@ Score = Annotated[str | None, option(COLUMNS, "A column of scores; higher means 
 Names = Annotated[Path | None, option(LABELS, "A file of ids and the names to show for them.")]
 Spelling = Annotated[Literal["merge", "keep"] | None, option(READING, declared(Rules)["spellings"].help)]
 Baseline = Annotated[str | None, option(CONTENT, "The model that the others are set against.")]
+Cell = Annotated[
+    list[str] | None,
+    option(CONTENT, "List what lies behind this cell, as in cat,dog.", allow_leading_hyphen=True),
+]
+Cause = Annotated[str | None, option(CONTENT, "List the errors with this cause, as in missed.")]
 Multilabel = Annotated[bool, option(READING, "Each cell lists an item's labels.")]
 Matrix = Annotated[bool, option(READING, "The file is a finished table of counts.")]
 Rows = Annotated[Literal["actual", "predicted"] | None, option(READING, "What its rows are; actual if not set.")]

@@ -9,13 +9,16 @@ from cyclopts import Parameter
 
 import offdiag as od
 from offdiag.cli.options import COLUMNS, LABELS, READING, columns_in, labels_in, option, refuse_unused
+from offdiag.kinds.boxes.reader import BoxOptions
 from offdiag.kinds.class_scores.reader import ClassScoresOptions
 from offdiag.kinds.clusterings.reader import ClusteringOptions
-from offdiag.kinds.matrix.reader import MatrixOptions
+from offdiag.kinds.matrix.reader import MaskOptions, MatrixOptions
 from offdiag.kinds.multilabel.reader import MultilabelOptions
 from offdiag.kinds.scores.reader import SweepOptions
+from offdiag.kinds.spans.reader import SpanOptions
 from offdiag.options import (
     AbstainOption,
+    BackgroundOption,
     ClassRules,
     DelimiterOption,
     ModelOption,
@@ -24,7 +27,9 @@ from offdiag.options import (
     ScaleOption,
     declared,
 )
+from offdiag.typed import Typed
 
+_NO_COUNT = Annotated[bool, option(COLUMNS, "Each row is one item, though a column is named like a count.")]
 _Rows = TypeVar("_Rows", bound="Rows")
 
 
@@ -33,12 +38,16 @@ class Rows:
     """The base of each command's flags. `flags_of` gives a subclass its fields."""
 
     options: ClassVar[dict[str, Option]]
-    no_count: Annotated[bool, option(COLUMNS, "Each row is one item, though a column is named like a count.")] = False
+    types_labels: ClassVar[bool] = False
+    """Whether a label must be marked as typed, because the source has no texts of its own to read it like."""
 
     def given(self, but: Collection[str] = ()) -> dict[str, Any]:
         """What was typed, by its flag. `but` names options to pass over."""
         flags = (each.flag or name for name, each in self.options.items() if name not in but)
-        typed = {flag: getattr(self, flag) for flag in (*flags, *(() if "counts" in but else ["no_count"]))}
+        typed = {
+            flag: getattr(self, flag)
+            for flag in (*flags, *(["no_count"] if "counts" in self.options and "counts" not in but else ()))
+        }
         return {flag: value for flag, value in typed.items() if (flag, value) != ("missing", "error")}
 
     def without(self, flag: str) -> Self:
@@ -57,9 +66,11 @@ class Rows:
                     if each.typed_as == "columns"
                     else labels_in(value)
                     if each.typed_as == "labels"
+                    else Typed(value)
+                    if each.typed_as == "label" and self.types_labels
                     else value
                 )
-        if self.no_count:
+        if getattr(self, "no_count", False):
             refuse_unused({"count": found.get("counts")}, "--no-count")
             found["counts"] = False
         return found
@@ -74,6 +85,9 @@ def flags_of(*takes: type) -> Callable[[type[_Rows]], type[_Rows]]:
         rows.__annotations__ = {each.flag or name: _flag(each, hints[name]) for name, each in rows.options.items()}
         for flag in rows.__annotations__:
             setattr(rows, flag, None)
+        if "counts" in rows.options:
+            rows.__annotations__["no_count"] = _NO_COUNT
+            rows.no_count = False  # type: ignore[attr-defined]
         return Parameter(name="*")(dataclass(frozen=True, kw_only=True)(rows))
 
     return with_flags
@@ -85,6 +99,8 @@ def _flag(declared: Option, in_python: Any) -> object:
             return Annotated[str | None, option(COLUMNS, declared.help)]
         case "columns":
             return Annotated[list[str] | None, option(COLUMNS, declared.help)]
+        case "switch":
+            return Annotated[bool | None, option(READING, declared.help)]
         case "text":
             return Annotated[str | None, option(READING, declared.help)]
         case "file":
@@ -101,7 +117,7 @@ class ReportFlags(Rows):
     """The flags of `offdiag report`."""
 
 
-@flags_of(Options, ClassRules, AbstainOption, DelimiterOption, ScaleOption, ModelOption)
+@flags_of(Options, ClassRules, AbstainOption, BackgroundOption, DelimiterOption, ScaleOption, ModelOption)
 class CompareFlags(Rows):
     """The flags of `offdiag compare`."""
 
@@ -114,3 +130,20 @@ class ThresholdFlags(Rows):
 @flags_of(ClusteringOptions)
 class ClustersFlags(Rows):
     """The flags of `offdiag clusters`."""
+
+
+@flags_of(MaskOptions)
+class MaskFlags(Rows):
+    """The flags of `offdiag masks`."""
+
+    types_labels = True
+
+
+@flags_of(BoxOptions)
+class BoxFlags(Rows):
+    """The flags of `offdiag boxes`."""
+
+
+@flags_of(SpanOptions)
+class SpanFlags(Rows):
+    """The flags of `offdiag spans`."""

@@ -82,6 +82,14 @@ class Scores:
         return self.numbers.max(initial=0)
 
 
+def entries_of(edges: Array, cells: Array) -> tuple[Array, Array]:
+    """The entries of some cells, and the place among those cells that each belongs to. `edges` bound each cell's."""
+    cells = np.flatnonzero(cells) if cells.dtype == bool else cells
+    starts, lengths = edges[cells], edges[cells + 1] - edges[cells]
+    owners = np.repeat(np.arange(len(cells)), lengths)
+    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+
+
 @dataclass(frozen=True, eq=False)
 class LabelLists:
     """The labels of each of `size` cells, as entries in the order of their cells."""
@@ -94,10 +102,7 @@ class LabelLists:
 
     def take(self, cells: Array) -> "LabelLists":
         cells = np.flatnonzero(cells) if cells.dtype == bool else cells
-        edges = np.append(0, np.bincount(self.cells, minlength=self.size).cumsum())
-        starts, lengths = edges[cells], edges[cells + 1] - edges[cells]
-        owners = np.repeat(np.arange(len(cells)), lengths)
-        entries = np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+        owners, entries = entries_of(np.append(0, np.bincount(self.cells, minlength=self.size).cumsum()), cells)
         return LabelLists(
             len(cells), owners, self.labels.take(entries), None if self.absent is None else self.absent[cells]
         )

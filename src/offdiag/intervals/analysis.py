@@ -25,6 +25,7 @@ from offdiag.metrics.metric import Range
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
 from offdiag.sources.source import is_side
+from offdiag.sources.spellings import Label
 
 Route: TypeAlias = tuple[Sample, Request]
 
@@ -145,6 +146,11 @@ class OfEachClass(Analysis):
     """An analysis that also has a value for each class."""
 
     usual_of_class: ClassVar[str] = "recall,precision,f1"
+
+    @property
+    def listed_classes(self) -> Sequence[Label]:
+        """The classes that `class_sizes` and `per_class` are about."""
+        return self.classes.proper
 
     @abstractmethod
     def class_sizes(self) -> Array:

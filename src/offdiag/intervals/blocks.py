@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -82,13 +83,21 @@ class Blocks:
             else:
                 yield sum_by(kinds % size, rest * self.factors[first : first + height, kinds // size], size)
 
+    def _rests(self) -> Iterator[tuple[Array, Any]]:
+        """For each copy, the share of each cell that is left, and what that is multiplied by."""
+        for block in range(self.count):
+            inside = self.block == block
+            rest = 1 - np.bincount(self.cell[inside], self.share[inside], len(self.tally))
+            yield rest, 1 if self.factors is None else self.factors[block, self.stratum]
+
+    def masses(self) -> Iterator[Array]:
+        """Each copy as the mass of every cell."""
+        return (self.tally.mass * np.where(rest > 1e-9, rest, 0) * factor for rest, factor in self._rests())
+
     def tallies(self) -> Iterator[Tally]:
         tally = self.tally
         are_whole = self.factors is None and not (tally.mass % 1).any()
-        for block in range(self.count):
-            inside = self.block == block
-            rest = 1 - np.bincount(self.cell[inside], self.share[inside], len(tally))
-            factor = 1 if self.factors is None else self.factors[block, self.stratum]
+        for rest, factor in self._rests():
             amounts = [np.ceil(tally.items * rest - 1e-6).astype(np.int64)]
             if tally.weights is not None:
                 weighted = tally.weights * rest * factor, tally.mass_squared * rest * factor**2

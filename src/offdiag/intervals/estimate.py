@@ -26,6 +26,11 @@ class Estimate:
     """For a share of items, the two counts behind it."""
     counts_what: str | None = None
 
+    def reaching(self, shift: float, bounds: tuple[float, float], why: str) -> "Estimate":
+        """With an interval that also holds the same one moved by `shift`."""
+        low, high = np.clip([self.low + min(shift, 0), self.high + max(shift, 0)], *bounds).tolist()
+        return replace(self, low=low, high=high, method=f"{self.method}, {why}")
+
     def __float__(self) -> float:
         return self.value
 

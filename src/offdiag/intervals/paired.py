@@ -1,10 +1,11 @@
 """Several models of any kind on the same items: each one's analysis, and the differences between them."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -29,8 +30,11 @@ class Paired(Analysis, Generic[_Member]):
     """
 
     member: type[_Member]
-    lead: ClassVar[str]
-    """The metric that decides a comparison unless another is named."""
+
+    @property
+    @abstractmethod
+    def lead(self) -> str:
+        """The metric that decides a comparison unless another is named."""
 
     @property
     def names(self) -> tuple[str, ...]:

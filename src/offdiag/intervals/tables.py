@@ -19,6 +19,7 @@ from offdiag.intervals.estimator import Sample, labelled
 from offdiag.intervals.spread import Reach, Spread, interval, spread_in_strata, unseen_items
 from offdiag.intervals.unseen import change_without, imagined_outcomes, only_predicted, weighing_digit
 from offdiag.labels.classes import Classes
+from offdiag.labels.counted import background_of
 from offdiag.labels.ordering import DRAWN_BY
 from offdiag.metrics.evaluation import evaluate, final_values, why_undefined
 from offdiag.metrics.formulas.accuracy import accuracy
@@ -53,6 +54,7 @@ class Tables(Sample):
     labels: Sequence[object] = ()
     weighed_by: int | None = None
     """The digit that decides an item's weight, if one does."""
+    background: int | None = None
     known_fault: str | None = None
     """Why every value is undefined, if that is not to be seen from the counts."""
 
@@ -129,7 +131,7 @@ class Tables(Sample):
 
     def matrices(self, counts: Array) -> list[Matrix]:
         """Each model's matrix, for any counts over these cells."""
-        traits = self.class_count, self.grades, self.size_per_count, self.outside
+        traits = self.class_count, self.grades, self.size_per_count, self.outside, self.background
         if self.models == 1:
             return [Matrix(self.digits[0], self.digits[1], counts, *traits)]
         return [Matrix(r, c, sum_by(places, counts, len(r)), *traits) for r, c, places in self._projections]
@@ -315,7 +317,15 @@ def tables_of(tally: Tally, classes: Classes, predictions: Sequence[str], facts:
         drawn = Drawn(tally, Design.of(tally, facts), np.searchsorted(cells, packed(tally)), len(cells))
     squares = None if table.squares is None else table.squares[None, order]
     traits = classes.grades, table.size_per_count, drawn, len(predictions), classes.outside, classes.labels
-    return Tables(cells, len(classes.labels), mass[None], squares, *traits, weighing_digit(table, roles))
+    return Tables(
+        cells,
+        len(classes.labels),
+        mass[None],
+        squares,
+        *traits,
+        weighing_digit(table, roles),
+        background_of(classes, facts),
+    )
 
 
 def matrix_values(requests: Sequence[Request], matrix: Matrix) -> Array:

@@ -4,7 +4,15 @@ from importlib import import_module
 
 from offdiag.results.result import KINDS
 
-for module in ("matrix.models", "scores.models", "class_scores.result", "multilabel.result", "clusterings.models"):
+for module in (
+    "matrix.models",
+    "scores.models",
+    "class_scores.result",
+    "multilabel.result",
+    "clusterings.models",
+    "boxes.result",
+    "spans.result",
+):
     import_module(f"offdiag.kinds.{module}")
 
 __all__ = ["KINDS"]

@@ -15,8 +15,10 @@ from offdiag.labels.classes import NO_CLASSES, Classes
 from offdiag.labels.ordering import DESIGN_KEYS
 from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
 from offdiag.sources.source import NO_ORIGIN, Origin, is_of_a_model, is_side, model_of
-from offdiag.sources.spellings import Label
+from offdiag.sources.spellings import Label, find_spelled
 
+BACKGROUND = "background"
+"""The fact that a label stands for no class of interest. Some counts may lack that label."""
 EVERY = "period"
 """The fact that the groups are periods of time, or ranges of numbers of this width."""
 SIZES, SAMPLED = "stratum sizes", "sampled"
@@ -67,6 +69,10 @@ class Counted:
     @property
     def is_weighted(self) -> bool:
         return self.cells.weights is not None if isinstance(self.cells, Tally) else self.cells.is_weighted
+
+    @cached_property
+    def background(self) -> int | None:
+        return background_of(self.classes, self.facts)
 
     def has(self, key: str) -> bool:
         return isinstance(self.cells, Tally) and key in self.cells.keys
@@ -176,6 +182,11 @@ class Counted:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Counted, (self.cells, self.classes, self.set_aside, self.origin, self.facts)
+
+
+def background_of(classes: Classes, facts: Mapping[str, Any]) -> int | None:
+    """The position of the background, if there is one."""
+    return classes.index.get(find_spelled(facts[BACKGROUND], classes.proper)) if BACKGROUND in facts else None
 
 
 def labels_in(tally: Tally) -> dict[str, Key]:

@@ -1,5 +1,6 @@
 """Every row is accounted for: it is counted, set aside on request, or the cause of an error."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
@@ -86,6 +87,8 @@ class Ledger:
 
     def occurs(self, text: str) -> bool:
         """Whether a row holds this label or id, on any side."""
+        if re.fullmatch(r"[+-]?\d+,0+", text):  # two labels, as in 255,0, and not 255 with a decimal comma
+            return any(text in present for present in self._present.values())
         return any(self._meant(role, text) in present for role, present in self._present.items())
 
     @cached_property

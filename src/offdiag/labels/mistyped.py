@@ -1,10 +1,12 @@
 """A label in an option that matches no row, but nearly matches one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from offdiag.errors import InputError
-from offdiag.sources.spellings import meaning
+from offdiag.sources.spellings import find_spelled, meaning
+from offdiag.typed import Typed, split_typed
 
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[;| ]+")
@@ -44,3 +46,13 @@ def refuse_mistyped(option: str, absent: Iterable[object], labels: Iterable[obje
                 f"{option}= (--{option}) names {str(typed)!r}, which no row holds. Did you mean {near!r}? "
                 f"If not, {way_out}."
             )
+
+
+def as_found(given: Any, labels: Sequence[Any]) -> Any:
+    """An option with each text that was typed on a command line as the label, or the whole number, that it spells."""
+    if isinstance(given, Typed):
+        found = find_spelled(str(given), labels)
+        return int(found) if found not in labels and re.fullmatch(r"-?\d{1,18}", found) else found
+    if isinstance(given, list) and given and all(isinstance(each, Typed) for each in given):
+        return [as_found(Typed(text), labels) for text in split_typed(given, labels.__contains__)]
+    return given

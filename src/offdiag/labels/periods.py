@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from decimal import ROUND_FLOOR, Decimal
 from typing import Any
 
+import numpy as np
+
 from offdiag.errors import InputError, listing
 from offdiag.labels.times import read_times
 from offdiag.sources.source import RawCounts
@@ -53,8 +55,16 @@ def in_periods(raw: RawCounts, every: object) -> RawCounts:
 
 def _lower_edges(values: list[Any], width: Decimal) -> list[Any] | None:
     """In decimals, so that 0.3 lies in the range from 0.3, as it was written."""
-    numbers = [None if isinstance(value, bool) else number_in(str(value)) for value in values]
+    numbers = [None if isinstance(value, bool) else number_in(_as_written(value)) for value in values]
     if None in numbers:
         return None
     edges = ((number / width).to_integral_value(ROUND_FLOOR) * width for number in numbers if number is not None)
     return [int(edge) if is_whole(width) else float(edge) for edge in edges]
+
+
+def _as_written(value: Any) -> str:
+    """A float32 of 0.7 has become 0.699999988079071."""
+    is_widened = (
+        isinstance(value, float) and len(str(value)) > 14 and abs(value) < 1e7 and np.float32(value).item() == value
+    )
+    return str(np.float32(value) if is_widened else value)

@@ -23,14 +23,14 @@ from offdiag.sources.source import RawCounts, is_side
 from offdiag.sources.spellings import check_spellings
 from offdiag.sources.unused_columns import refuse_unused_counts
 
-Holds: TypeAlias = Literal["class", "id", "score", "class scores", "classes"]
+Holds: TypeAlias = Literal["class", "id", "score", "class scores", "classes", "regions"]
 
 
 class Reader:
     """Reads an actual and a predicted class for each item. Other kinds override the steps in which they differ."""
 
     predicts: ClassVar[Holds] = "class"
-    """What a model gives for each item. Beside "id" and "classes" the truth is the same, and else it is a class."""
+    """What a model gives for each item. Beside scores the truth is a class, and else it is the same."""
     takes: ClassVar[type] = Options
     """The dict that declares its options."""
     role: ClassVar[str] = "predicted"

@@ -17,7 +17,7 @@ from offdiag.sources.memory import MemorySource
 from offdiag.sources.opening import Chooser
 from offdiag.sources.roles import squash
 from offdiag.sources.shapes import UNNAMED
-from offdiag.sources.source import Entry, Largest
+from offdiag.sources.source import Largest
 from offdiag.sources.spellings import is_whole, meaning, number_in
 from offdiag.sources.tensors import is_on_device
 from offdiag.typed import split_typed
@@ -67,13 +67,7 @@ def one_score(chooser: Chooser, role: str, actual: Any, column: Any, positive: A
             f"Column {column!r} holds {length} scores for each item, and a threshold applies to one: the second, if "
             "the classes are 0 and 1. Give them all to ClassScores (--scores)."
         )
-    if isinstance(chooser.source, MemorySource):
-        return read_numbers(_rows_of(chooser.source.column(column)), "scores")[:, 1]
-    return Entry.each_of(column, 2)[1]
-
-
-def _rows_of(lists: Any) -> list[Any]:
-    return list(lists.to_pylist()) if hasattr(lists, "to_pylist") else [np.asarray(each) for each in lists]
+    return chooser.source.entries(column, 2)[1]
 
 
 def class_scores(chooser: Chooser, actual: Any, scores: Any, options: AnyOptions, of_model: str = "") -> Largest | None:
@@ -92,13 +86,11 @@ def class_scores(chooser: Chooser, actual: Any, scores: Any, options: AnyOptions
             if isinstance(scores, list | tuple) and len(scores) == 1
             else None
         )
-        if name is None or name not in source.columns or not (length := source.list_length(name)):
+        if not isinstance(name, str) or name not in source.columns or not (length := source.list_length(name)):
             return _by_name(chooser, actual, scores, ignore, of_model)
         chooser.named(f"scores{of_model}", name)
-        if not isinstance(source, MemorySource):
-            labels = _labels_by_position(chooser, actual, length, options)
-            return _largest(dict(zip(labels, Entry.each_of(name, length), strict=True)))
-        scores = _rows_of(source.column(name))
+        labels = _labels_by_position(chooser, actual, length, options)
+        return _largest(dict(zip(labels, source.entries(name, length), strict=True)))
     if scores is None:
         raise InputError("scores is needed: pass a score for each class, or a table or file as data=.")
     if not isinstance(source, MemorySource):
@@ -213,6 +205,8 @@ def _holding_numbers(chooser: Chooser) -> list[str]:
 def _listed(chooser: Chooser, scores: Any) -> list[str]:
     columns = []
     for name in [scores] if isinstance(scores, str) else scores:
+        if isinstance(name, str) and name not in chooser.source.columns and f"{name}_0" in chooser.source.columns:
+            name += "_*"  # an array's columns
         if isinstance(name, str) and "*" in name and name not in chooser.source.columns:
             start, _, end = name.partition("*")
             matching = [column for column in chooser.unused if column.startswith(start) and column.endswith(end)]

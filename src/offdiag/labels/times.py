@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+import numpy as np
+
 from offdiag.errors import InputError, listing
 from offdiag.sources.spellings import number_in
 
@@ -17,7 +19,7 @@ _BY_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _ORDERS = {
     "day first": ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"),
     "month first": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"),
-    "year first": ("%y-%m-%d",),
+    "year first": ("%y-%m-%d", "%y/%m/%d"),
 }
 _SECONDS = 3e8, 4e9  # from 1979 to 2096
 
@@ -33,8 +35,15 @@ def read_times(values: Sequence[Any], subject: str) -> list[datetime] | None:
             return None
         raise InputError(f"{subject} holds {listing(unreadable, 3)} among times. Write each like 2026-03-04 15:30.")
     orders = [order for order in _ORDERS if all(order in found for found in days.values())]
+    # A day that is read as a year of two digits scatters the dates over decades. A few dates could lie so anyway.
+    years = {order: np.ptp([found[order].year for found in days.values()] or [0]) for order in orders}
+    orders = [order for order in orders if len(days) < 4 or not years[order] > 10 > 3 * min(years.values())]
     if doubtful := [text for text, found in days.items() if len({found[order] for order in orders}) != 1]:
-        why = "may have the day or the month first" if orders else "has some dates with the day first, and some not"
+        why = (
+            "may have the day, the month or the year first"
+            if orders
+            else "has some dates with the day first, and some not"
+        )
         raise InputError(f"{subject} {why}, as in {doubtful[0]!r}. Write the dates like 2026-03-04.")
     return [
         datetime.combine(days[day][orders[0]] if isinstance(day, str) else day, datetime.min.time())

@@ -31,7 +31,7 @@ def evaluate(request: Request, matrix: Matrix) -> Outcome:
         if request.forfeits:
             result = _forfeited(request, result, _spoiled(metric, matrix.classes.at(position)))
     elif request.average == "micro":
-        result = on_binary(metric, matrix.classes.at(answers).pooled())
+        result = on_binary(metric, matrix.classes.at(matrix.foreground).pooled())
         if isinstance(result, Proportion) and not _pools_each_item_once(metric, matrix.choices):
             result = values_of(result)
     elif request.average == "samples":
@@ -40,14 +40,23 @@ def evaluate(request: Request, matrix: Matrix) -> Outcome:
         )
     elif request.average:
         weights = matrix.actual if request.average == "weighted" else None
-        return mean_over(request, matrix.classes.at(answers), None if weights is None else weights[..., answers])
+        result = mean_over(request, matrix.classes.at(answers), None if weights is None else weights[..., answers])
+        return _without_background(result, matrix)
     else:
         result = metric.result(matrix)
         if request.forfeits and not isinstance(result, Mean):
             result = _forfeited(request, result, np.count_nonzero(matrix.actual, axis=-1) > 1)
     if isinstance(result, Mean) and matrix.outside and position is None:
-        return Mean(result.values[..., answers], None if result.weights is None else result.weights[..., answers])
-    return result
+        result = Mean(result.values[..., answers], None if result.weights is None else result.weights[..., answers])
+    return _without_background(result, matrix) if isinstance(result, Mean) and position is None else result
+
+
+def _without_background(mean: Mean, matrix: Matrix) -> Mean:
+    if matrix.background is None or mean.values.shape[-1] != matrix.choices:
+        return mean
+    counts = np.arange(matrix.choices) != matrix.background
+    weights = np.broadcast_to(counts * (1.0 if mean.weights is None else mean.weights), mean.values.shape)
+    return Mean(mean.values, weights, None if mean.forfeited is None else mean.forfeited & counts)
 
 
 def mean_over(request: Request, counts: Binary, weights: Array | None) -> Mean:

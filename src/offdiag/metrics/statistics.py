@@ -98,11 +98,18 @@ class Matrix:
     """Effective sample size over total weight: 1 without weights."""
     outside: int = 0
     """How many of the last columns hold predictions that name no class, and so join no average."""
+    background: int | None = None
+    """The class that stands for none of the others, and also joins no average."""
 
     @property
     def choices(self) -> int:
         """How many classes there are to choose from."""
         return self.class_count - self.outside
+
+    @property
+    def foreground(self) -> slice | Array:
+        """The positions of the classes that averages are over."""
+        return slice(self.choices) if self.background is None else np.delete(np.arange(self.choices), self.background)
 
     @cached_property
     def counts(self) -> Array:

@@ -116,6 +116,11 @@ class Findings(ABC, Generic[_Analysis]):
     def title(self) -> str:
         return f"{self.heading}{words.of_origin(self.counted.origin)}: {self.size()}"
 
+    @property
+    def subject(self) -> str:
+        """What the subjects are called."""
+        return "subject"
+
     def context(self) -> list[str]:
         """What else the opening paragraph says."""
         return []
@@ -172,7 +177,7 @@ class Findings(ABC, Generic[_Analysis]):
         if IGNORED in self.classes.others:
             lines.append(f"To predict an ignored label is a miss; those are under {IGNORED}, which is no class.")
         if (subjects := self.analysis.design.subject_count) is not None:
-            lines.append(f"Intervals go by subject, of which there are {subjects:,}.")
+            lines.append(f"Intervals go by {self.subject}, of which there are {subjects:,}.")
         if strata := self.analysis.design.strata:
             weights = (
                 ", and each item counts for its stratum's size over the number sampled"

@@ -169,7 +169,14 @@ class Report:
     __repr__ = __str__
 
 
-_NESTED = {"classes": "label", "totals": "label", "groups": "group", "models": "model", "comparisons": "model"}
+_NESTED = {
+    "classes": "label",
+    "totals": "label",
+    "groups": "group",
+    "sizes": "size",
+    "models": "model",
+    "comparisons": "model",
+}
 
 
 def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]:
@@ -189,12 +196,18 @@ def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]
         ]
     if "coverage" in node:
         rows.append({**context, "metric": "coverage", "value": node["coverage"]})
-    for section in ("pairs", "tests"):
+    for section in ("pairs", "tests", "causes"):
         rows += [{**context, "metric": name, "value": value} for name, value in node.get(section, {}).items()]
     for section, column in _NESTED.items():
         for child in node.get(section, ()):
             name = f"{child[column]} minus {child['baseline']}" if section == "comparisons" else child[column]
-            rows += _tidy(child, {**context, column: ", ".join(map(str, name)) if isinstance(name, tuple) else name})
+            rows += _tidy(
+                child,
+                {
+                    **context,
+                    column.replace("size", "group"): ", ".join(map(str, name)) if isinstance(name, tuple) else name,
+                },
+            )
     if choice := node.get("choice"):
         figures = {name: choice[name] for name in ("threshold", "value", "held_out") if name in choice}
         named = {"value": choice.get("goal"), "held_out": f"held_out_{choice.get('goal')}", "threshold": "threshold"}

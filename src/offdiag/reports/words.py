@@ -114,9 +114,9 @@ def joined(parts: Iterable[str], most: int = 5) -> str:
     return " and ".join([", ".join(listed[:-1]), listed[-1]]) if len(listed) > 1 else "".join(listed)
 
 
-def items(analysis: Analysis) -> str:
+def items(analysis: Analysis, noun: str = "item") -> str:
     """How much was counted."""
-    counted = plural(analysis.item_count, "item")
+    counted = plural(analysis.item_count, noun)
     if not analysis.design.is_weighted:
         return counted
     total = amount(float(analysis.n))

@@ -11,6 +11,8 @@ from offdiag.errors import InputError, listing
 from offdiag.intervals.estimate import Estimate
 from offdiag.metrics.request import IntoMetrics, Request, items_in
 
+_AS_WORDS = str.maketrans({"<": "lt", ">": "gt", "+": "plus", "%": "pct"})
+
 Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
 
 
@@ -25,7 +27,9 @@ def flat_scores(scores: Iterable[tuple[Sequence[object], float]], prefix: str) -
     """Each score comes with the parts of its key. Trackers take only letters, digits and a few marks in one."""
     found: dict[str, float] = {}
     for parts, score in scores:
-        key = prefix + "/".join(re.sub(r"[^\w.\- ]+", "_", str(part)).strip("_ ") or "_" for part in parts)
+        key = prefix + "/".join(
+            re.sub(r"[^\w.\- ]", "_", str(part).rstrip(")]").translate(_AS_WORDS)) for part in parts
+        )
         if key in found:
             raise InputError(f"Two scores would have the key {key!r}. Rename one of their classes, groups or models.")
         found[key] = score

@@ -93,7 +93,7 @@ class Scored(Result[_Analysis]):
         analysis, confidence = self._analysis, Confidence.optional(level, None, seed)
         if isinstance(analysis, OfEachClass):
             requests = named_requests(analysis.usual_of_class if metrics is None else metrics)
-            first: dict[str, Any] = {"label": analysis.classes.proper, "n": analysis.class_sizes()}
+            first: dict[str, Any] = {"label": analysis.listed_classes, "n": analysis.class_sizes()}
             found = analysis.per_class(list(requests.values()), confidence)
         else:
             requests, first = self._requests(metrics), {"n": [self.n]}

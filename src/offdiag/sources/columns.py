@@ -91,6 +91,8 @@ def read_numbers(values: Any, role: str) -> Array:
         values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values if hasattr(values, "__array__") else _as_list(values, role))
+        if array.dtype == object and array.ndim == 1 and len(array) and np.ndim(array[0]):  # a column of lists
+            array = np.array([np.asarray(each) for each in array])
         if array.dtype == object and not any(isinstance(value, str | bytes) for value in array.flat):
             array = np.array([np.nan if is_missing(v) else v for v in array.flat], float).reshape(array.shape)
     except (TypeError, ValueError, OverflowError) as error:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from offdiag.sources.roles import squash
-from offdiag.sources.spellings import meaning
+from offdiag.sources.spellings import find_spelled, meaning
 
 MARGINS = {"total", "totals", "all", "sum", "grandtotal", "rowtotal", "columntotal", "coltotal"}
 
@@ -47,8 +47,16 @@ def matched_edges(rows: Sequence[Any], columns: Sequence[Any]) -> Edges:
         for (down, row_affix), (across, column_affix) in product(shortened(rows), shortened(columns)):
             if _meet(down, across):
                 stated = _what_rows_are(row_affix, column_affix)
+                down = down if column_affix else [find_spelled(label, across) for label in down]
+                across = across if row_affix else [find_spelled(label, down) for label in across]
                 return Edges(down, across, stated, None if stated else (row_affix, column_affix))
     return Edges(list(rows), list(columns))
+
+
+def without_axis(labels: Sequence[Any]) -> tuple[list[Any], str | None]:
+    """One edge's labels without a word that names its axis, and that axis."""
+    named = ((rest, axis_named_by(affix)) for rest, affix in (*_without_prefixes(labels), *_without_suffixes(labels)))
+    return next(((rest, axis) for rest, axis in named if axis), (list(labels), None))
 
 
 def axis_named_by(text: object) -> str | None:

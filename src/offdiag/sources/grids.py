@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from offdiag.errors import InputError
-from offdiag.sources.edge_names import Edges, matched_edges
+from offdiag.sources.edge_names import Edges, matched_edges, without_axis
 from offdiag.sources.roles import squash, usual_role
-from offdiag.sources.shapes import UNNAMED
+from offdiag.sources.shapes import UNNAMED, counts_up
 from offdiag.sources.small_tables import NamedColumn
 from offdiag.sources.spellings import meaning, number_in
 
@@ -72,7 +72,9 @@ def grid_of_columns(
     """A table whose first column holds the rows' labels. `above` has the cells of the line above its header."""
     titled = None
     if _has_labels_only_above(columns):
-        columns = [NamedColumn("column 1", [column.name for column in columns]), *columns]
+        labels, axis = without_axis([column.name for column in columns])
+        titled = axis and ("actual" if axis == "predicted" else "predicted")
+        columns = [NamedColumn("column 1", labels), *map(NamedColumn, labels, (column.cells for column in columns))]
     while len(columns) > 2 and _precedes_labels(columns[0], columns[1]) and not _is_square(columns):
         titled = next((usual_role(cell) for cell in columns[0].cells if isinstance(cell, str)), None) or titled
         columns = columns[1:]
@@ -115,5 +117,6 @@ def _has_labels_only_above(columns: Sequence[NamedColumn]) -> bool:
         len(first.cells) == len(columns) > 1
         and not (first.is_unnamed or usual_role(str(first.name)) or names <= set(map(meaning, first.cells)))
         and all(number_in(str(cell)) is not None for cell in first.cells)
+        and not counts_up(list(map(str, first.cells)))
         and len({number_in(str(column.name)) is None for column in columns}) == 1
     )

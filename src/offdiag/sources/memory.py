@@ -71,6 +71,9 @@ class MemorySource(Source):
         first = next(iter(self.column(column)), None)
         return None if isinstance(first, str) else length_of_numbers(first)
 
+    def entries(self, column: str, length: int) -> list[Any]:
+        return list(read_numbers(self.column(column), column).T)
+
     def column(self, column: Any) -> Any:
         if isinstance(column, Numbers):
             return Numbers(self.column(column.column), column.bins)

@@ -165,7 +165,7 @@ class Chooser:
         if not self.has_table:
             raise InputError(f"{role.partition(':')[0]} is needed: pass the labels, or a table or file as data=.")
         if implied := self.implied(role):
-            if role == "actual" and not roles.usual_role(implied):
+            if role == "actual":
                 self.notes.append(f"The truth is taken to be {implied!r}; --actual names another.")
             return self.named(role, implied)
         # A column can also be that of the groups or the strata, which are then its classes.

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
+from offdiag.counting.regions import Regions
 from offdiag.counting.tally import Tally
 from offdiag.counting.values import LabelLists, Scores
 from offdiag.sources.bins import Bins
@@ -82,7 +83,7 @@ class Numbers:
 class Prepared:
     """A column in memory that a kind has made into values itself."""
 
-    values: LabelLists
+    values: LabelLists | Regions
     original: Any
 
 
@@ -188,6 +189,10 @@ class Source(ABC):
         """If a column holds lists of numbers, the length of the first."""
         cell = next(iter(self.records(1)), None)
         return length_of_numbers(cell[self.columns.index(column)]) if cell else None
+
+    def entries(self, column: str, length: int) -> list[Any]:
+        """A column of lists as a column for each place in them."""
+        return Entry.each_of(column, length)
 
     @abstractmethod
     def records(self, most: int | None, *, whole: bool = False, used: Collection[str] = ()) -> list[list[Any]]:

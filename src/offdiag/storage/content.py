@@ -5,7 +5,10 @@ from typing import Any, get_args
 
 import numpy as np
 
+from offdiag.arrays import Array
+from offdiag.counting.keys import Key, objects
 from offdiag.counting.precision import PRECISIONS
+from offdiag.counting.regions import Regions
 from offdiag.counting.tally import Tally, check_total
 from offdiag.counting.values import LabelLists, Scores
 from offdiag.labels.classes import Classes
@@ -150,17 +153,35 @@ def _read_tally(content: Any, *, may_lack_weights: bool = False) -> Tally:
     return tally
 
 
-def _write_values(values: Scores | LabelLists) -> dict[str, Any]:
+def _write_values(values: Scores | LabelLists | Regions) -> dict[str, Any]:
+    if isinstance(values, Regions):
+        columns = {name: write_numbers(column.ravel()) for name, column in values.columns.items()}
+        entries = {"cells": write_numbers(values.cells), "labels": write_key(values.labels)}
+        return {**entries, "columns": columns, "precision": values.precision}
     if isinstance(values, LabelLists):
         return {"cells": write_numbers(values.cells), "labels": write_key(values.labels)}
     numbers = write_numbers(values.numbers.astype(float).ravel())
     return {"scores": numbers, "precision": values.precision, "classes": write_value(values.classes)}
 
 
-def _read_values(content: Any, size: int) -> Scores | LabelLists:
+def _read_regions(content: Any, cells: Array, labels: Key, size: int) -> Regions:
+    require(
+        bool((cells[1:] >= cells[:-1]).all()) and content["precision"] in PRECISIONS, "its entries are out of order"
+    )
+    columns = {}
+    for name, listed in typed(content["columns"], dict).items():
+        column = objects(_texts(listed)) if name == "text" else read_floats(listed)
+        columns[name] = column.reshape(len(cells), *([4] if name == "box" else []))
+        require(name == "text" or np.isfinite(column).all(), "a place or a score is not a number")
+    return Regions(size, cells, labels, columns, content["precision"])
+
+
+def _read_values(content: Any, size: int) -> Scores | LabelLists | Regions:
     if "labels" in content:
         cells = read_counts(content["cells"], below=size)
         labels = read_key(content["labels"], len(cells))
+        if "columns" in content:
+            return _read_regions(content, cells, labels, size)
         return LabelLists(size, cells, labels).with_labels(labels)
     classes = None if content["classes"] is None else _labels(content["classes"])
     numbers = read_floats(content["scores"], size * (1 if classes is None else len(classes)))

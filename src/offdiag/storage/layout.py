@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from offdiag.counting.regions import Regions
 from offdiag.counting.values import LabelLists, Scores
 from offdiag.labels.counted import SAMPLED, Counted, labels_in
 from offdiag.labels.ordering import DESIGN_KEYS
@@ -19,16 +20,18 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
     require(len(models) != 1 or reader.predicts == "id", "its models are not two or more")
     endings = [f":{place}" for place in range(len(models))] if compares and not counted.has("model") else [""]
     given = {reader.role + ending for ending in endings}
-    as_values = {"score": given, "class scores": given, "classes": {"actual", *given}}.get(reader.predicts, set())
+    of_lists = {"classes": LabelLists, "regions": Regions}.get(reader.predicts)
+    as_values = {"actual", *given} if of_lists else given if "score" in reader.predicts else set()
     as_keys, noise = {"actual", *given} - as_values, {f"noise of {role}" for role in given}
     further = _FURTHER_KEYS | noise if reader.predicts == "id" else set(DESIGN_KEYS)
+    as_keys |= {"id"} if of_lists is Regions else set()
     require(
         as_keys <= set(tally.keys) <= as_keys | further and set(tally.values) == as_values,
         "its keys are not those of its type",
     )
     for values in tally.values.values():
         require(
-            isinstance(values, LabelLists if reader.predicts == "classes" else Scores),
+            isinstance(values, of_lists or Scores),
             "its values are not those of its type",
         )
         scored = getattr(values, "classes", None)

@@ -41,6 +41,7 @@ def test_two_arrays(array, kind):
 
 def test_an_array_of_class_scores_in_either_order(array):
     assert matrix([array("a", TRUE), array("b", SCORES)]) == EXPECTED
+    assert matrix([array("a", TRUE), array("logits", SCORES)], scores="logits") == EXPECTED
     assert matrix([array("probs", np.asfortranarray(SCORES)), array("y_test", TRUE)]) == EXPECTED
 
 

@@ -118,13 +118,22 @@ class Clustering(Analysis):
         if not abs(scattered - value) > 1e-12:
             return ends
         clusters = max(map(self.observed.clusters, self.observed.sides))
-        ends = ends._replace(is_biased=ends.is_biased and self.item_count < _FEWEST_A_CLUSTER * clusters)
+        ends = ends._replace(is_biased=ends.is_biased and self._draws.sum() < _FEWEST_A_CLUSTER * clusters)
         return ends.stretched(max(scattered, min(value, 0)) - value)
 
     @cached_property
     def _scattered(self) -> Observed:
-        observed = self.observed
-        return observed.scattered((observed.counts if observed.is_whole else self.cells.items) == 1)
+        return self.observed.scattered(self._draws == 1)
+
+    @cached_property
+    def _draws(self) -> Array:
+        """For each cell, how many items it has; or with subjects, how many of those."""
+        cells = self.cells
+        if self.design.subjects is None:
+            return self.observed.counts if self.observed.copies is not None else cells.items
+        each = self.tally.project(*cells.keys, "cluster")
+        ranks = Tally.stacked([cells, each.take(each.mass > 0)]).cell_ranks()
+        return np.bincount(ranks[len(cells) :], minlength=len(ranks))[ranks[: len(cells)]]
 
     def _ends(self, request: Request, confidence: Confidence) -> Ends:
         metric, jackknife, value = request.metric, self._jackknife, self.score(request)

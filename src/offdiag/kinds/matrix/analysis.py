@@ -40,9 +40,17 @@ class Classification(OfEachClass):
     def matrix(self) -> Matrix:
         cells, classes = self.tally.project("actual", "predicted"), self.classes
         rows, columns = cells.keys["actual"].codes, cells.keys["predicted"].codes
-        return Matrix(
-            rows, columns, cells.mass, len(classes.labels), classes.grades, cells.size_per_count, classes.outside
-        )
+        traits = classes.grades, cells.size_per_count, classes.outside, self.counted.background
+        return Matrix(rows, columns, cells.mass, len(classes.labels), *traits)
+
+    @cached_property
+    def places(self) -> list[int]:
+        """The positions of the classes that have a row in tables by class."""
+        return list(np.arange(self.matrix.class_count)[self.matrix.foreground].tolist())
+
+    @property
+    def listed_classes(self) -> list[Label]:
+        return [self.classes.labels[place] for place in self.places]
 
     @cached_property
     def tables(self) -> Tables:
@@ -98,10 +106,7 @@ class Classification(OfEachClass):
         for i, (request, each) in enumerate(zip(requests, found, strict=True)):
             if request.metric.is_of_classes and not math.isnan(each.low + each.value):
                 shift = float(np.nan_to_num(matrix_values([self.placed(request)], expected)[0] - each.value))
-                low, high = np.clip(
-                    [each.low + min(shift, 0), each.high + max(shift, 0)], *request.metric.bounds
-                ).tolist()
-                found[i] = replace(each, low=low, high=high, method=f"{each.method}, cross-validated")
+                found[i] = each.reaching(shift, request.metric.bounds, "cross-validated")
         return found
 
     def route(self, request: Request) -> Route:
@@ -142,13 +147,13 @@ class Classification(OfEachClass):
 
     def class_sizes(self) -> Array:
         tp, _, fn, _ = self.matrix.one_against_rest
-        return np.asarray(tp + fn)[: len(self.classes.proper)]
+        return np.asarray(tp + fn)[self.matrix.foreground]
 
     def per_class(self, requests: Sequence[Request], confidence: Confidence | None) -> list[list[Estimate]]:
         folded = list(map(on_every_class, (request for request in requests if not request.metric.by_class)))
         found = iter(estimate(self.tables.against_rest(None), folded, confidence))
         columns = (self._by_class(request) if request.metric.by_class else next(found) for request in requests)
-        return [column[: len(self.classes.proper)] for column in columns]
+        return [[column[place] for place in self.places] for column in columns]
 
     def _by_class(self, request: Request) -> list[Estimate]:
         """Each class's value of a metric that needs the whole matrix. An interval would resample that for each."""
@@ -200,6 +205,7 @@ class Classification(OfEachClass):
                 outside=self.classes.outside,
                 labels=self.classes.labels,
                 weighed_by=self.tables.weighed_by,
+                background=self.counted.background,
             )
 
     def cells(self) -> list[Confusion]:

@@ -9,7 +9,7 @@ import numpy as np
 from offdiag.errors import InputError, plural
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.kinds.matrix.arrangement import confused_together, worst_blocks
-from offdiag.kinds.matrix.printed import CELL_NAMES
+from offdiag.kinds.matrix.printed import CELL_NAMES, edge_names
 from offdiag.render.document import Maker, PageBlock, Table
 from offdiag.render.figures import Cell, Dots, Grid, View
 from offdiag.reports.faces import USUAL_ROWS, faces_of, measures, most_rows, ratio, share
@@ -97,19 +97,22 @@ def grid(analysis: Classification, names: Mapping[Any, str], title: str, view: V
             f"{amount(counts.rows[row])} that are {called[row]}, and {share(value['predicted'])} of the "
             f"{amount(counts.columns[column])} predicted as {called[column]}."
         )
+        if i != j and (background := analysis.counted.background) in (row, column):
+            meaning = f"{'Spurious' if row == background else 'Missed'}. {meaning}"
         cells.append(Cell(i, j, i == j, face, meaning, name, _examples(analysis, labels[row], labels[column])))
     notes = (
         f"The positive class is {called[labels.index(positive)]}." if binary else "",
         _left_out(counts.cells, order, len(labels), "errors"),
         _set_aside(analysis),
     )
-    edge, diagonal = [called[i] for i in order], [counts.at(i, i) for i in order]
+    down, across = ([edge[i] for i in order] for edge in edge_names(called, analysis.counted.background))
+    diagonal = [counts.at(i, i) if i != analysis.counted.background else None for i in order]
     beside, below = (
-        {"recall": [share(d["actual"]) for d in diagonal]},
-        {"precision": [share(d["predicted"]) for d in diagonal]},
+        {"recall": [share(d["actual"]) if d else "" for d in diagonal]},
+        {"precision": [share(d["predicted"]) if d else "" for d in diagonal]},
     )
     note = " ".join(filter(None, notes))
-    return Grid(title, note, _AXES, edge, edge, cells, modes, view.normalize, _KEYS, beside, below, blocks)
+    return Grid(title, note, _AXES, down, across, cells, modes, view.normalize, _KEYS, beside, below, blocks)
 
 
 def _change(mode: str, value: float) -> str:
@@ -180,10 +183,13 @@ def on_page(analysis: Classification, names: Mapping[Any, str], title: str) -> l
     if len(labels) <= USUAL_ROWS:
         return [grid(analysis, names, title, View())] if labels else ["There is nothing to count."]
     called, sizes = display_names(labels, names), analysis.matrix.actual
+    down, across = (
+        dict(zip(labels, edge, strict=True)) for edge in edge_names(list(called.values()), analysis.counted.background)
+    )
     rows = [
         [
-            called[actual],
-            called[predicted],
+            down[actual],
+            across[predicted],
             amount(count),
             share(ratio(count, sizes[analysis.classes.index[actual]])),
             "; ".join(map(shown, _examples(analysis, actual, predicted))),

@@ -16,7 +16,9 @@ from offdiag.kinds.matrix.analysis import Classification, Confusion
 from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
 from offdiag.kinds.matrix.figures import matrix_figures
+from offdiag.kinds.matrix.image_findings import ImageFindings
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
+from offdiag.kinds.matrix.reader import OF_MASKS
 from offdiag.kinds.matrix.totals import TotalFindings, totals_of
 from offdiag.kinds.matrix.tree_findings import TreeFindings
 from offdiag.labels.costs import CostTable
@@ -38,6 +40,8 @@ _WITH_POSITIVE = (
     "prevalence,f1,mcc,kappa"
 )
 _WITHOUT_POSITIVE = "accuracy,balanced_accuracy,macro_precision,macro_f1,weighted_f1,mcc,kappa"
+_WITH_BACKGROUND = "micro_f1,micro_recall,micro_precision,macro_f1,weighted_f1"
+_OF_MASKS, _OF_EACH_MASK = "mean_iou,macro_dice,frequency_weighted_iou,accuracy", "iou,dice,recall,precision"
 _CONFUSIONS_SHOWN = 5
 
 
@@ -51,16 +55,23 @@ class MatrixFindings(Findings[Classification]):
         self.costs = None if costs is None else CostTable(costs)
         super().__init__(analysis, options)
         self.labels, self.positive = self.classes.labels, self.classes.positive
-        self.binary = self.positive is not None and len(self.labels) == 2
+        self.background, self.of_masks = self.counted.background, OF_MASKS in self.counted.facts
+        self.binary = self.positive is not None and len(self.labels) == 2 and not self.of_masks
         self._per_class: dict[Request, list[Estimate]] = {}
         self.unit = unit
         self.inputs += self.costs.paths if self.costs else ()
         per_class = (r.metric for r in self.asked or () if r.metric.statistic is Binary or r.metric.by_class)
-        self.class_requests = list(map(Request, dict.fromkeys(per_class))) or requests_in(analysis.usual_of_class)
+        self.class_requests = list(map(Request, dict.fromkeys(per_class))) or requests_in(
+            _OF_EACH_MASK if self.of_masks else analysis.usual_of_class
+        )
 
     @classmethod
     def usual_metrics(cls, analysis: Classification) -> str:
-        return _WITHOUT_POSITIVE if analysis.classes.positive is None else _WITH_POSITIVE
+        if OF_MASKS in analysis.counted.facts:
+            return _OF_MASKS if analysis.classes.positive is None else f"iou,dice,{_OF_MASKS}"
+        if analysis.classes.positive is not None:
+            return _WITH_POSITIVE
+        return _WITHOUT_POSITIVE if analysis.counted.background is None else _WITH_BACKGROUND
 
     @classmethod
     def shown_as(cls, request: Request, analysis: Classification) -> Request:
@@ -80,14 +91,22 @@ class MatrixFindings(Findings[Classification]):
         return {"total": total, "baseline": baseline, **of_costs}
 
     def size(self) -> str:
-        return f"{words.items(self.analysis)}, {plural(len(self.classes.proper), 'class', 'classes')}"
+        items = words.items(self.analysis, "pixel" if self.of_masks else "item")
+        return f"{items}, {plural(len(self.analysis.places), 'class', 'classes')}"
+
+    @property
+    def subject(self) -> str:
+        return "image" if self.of_masks else super().subject
 
     def context(self) -> list[str]:
+        lines = []
+        if self.background is not None:
+            lines.append(f"The background is {self.called[self.labels[self.background]]}, which joins no average.")
         if self.positive is not None:
-            return [f"The positive class is {self.called[self.positive]}."]
-        return ["No positive class is set; choose one with --positive (positive= in Python)."] * (
-            len(self.classes.proper) == 2
-        )
+            lines.append(f"The positive class is {self.called[self.positive]}.")
+        elif len(self.classes.proper) == 2 and self.background is None:
+            lines.append("No positive class is set; choose one with --positive (positive= in Python).")
+        return lines
 
     def parts(self) -> list[Chapter]:
         analysis, confidence, parts = self.analysis, self.confidence, list[Chapter]()
@@ -104,37 +123,46 @@ class MatrixFindings(Findings[Classification]):
             )
         if analysis.tree:
             parts.append(TreeFindings(analysis, analysis.tree, confidence))
-        if analysis.is_grouped:
-            usual = requests_in("accuracy" if self.positive is None else "accuracy,recall,false_positive_rate")
+        if analysis.is_grouped and self.of_masks:
+            parts.append(ImageFindings(analysis, self.requests if self.asked else self.requests[:2]))
+        elif analysis.is_grouped:
+            usual = self.requests[:1] if self.positive is None else requests_in("accuracy,recall,false_positive_rate")
             fair = {} if self.positive is None else fairness(analysis, None, confidence)
             parts.append(GroupFindings(analysis, self.requests if self.asked else usual, confidence, fair))
         return parts
 
     def sections(self) -> list[Section]:
-        about = self.analysis, self.names, self.title
-        plots: dict[str, Maker] = {**matrix_figures(*about), "overview": lambda _: figures.overview(*about)}
-        sections = [
-            Section(self._matrix(), heading="The matrix", on_page=lambda: figures.on_page(*about), figures=plots),
-            Section(self._metrics(), heading="Metrics"),
-        ]
+        sections = [self.matrix_section(), Section(self._metrics(), heading="Metrics")]
         if not self.binary and self.labels:
             sections.append(self._classes())
         if self.analysis.n:
-            told = [*self._summary(), *self._confusions(), *self._warnings()]
-            sections += [Section(told, on_page=tuple), findings(self._findings)]
+            sections += [Section([*self._summary(), *self.told()], on_page=tuple), findings(self._findings)]
         return sections
+
+    def matrix_section(self) -> Section:
+        about = self.analysis, self.names, self.title
+        plots: dict[str, Maker] = {**matrix_figures(*about), "overview": lambda _: figures.overview(*about)}
+        return Section(self._matrix(), heading="The matrix", on_page=lambda: figures.on_page(*about), figures=plots)
+
+    def told(self, confusions: int = _CONFUSIONS_SHOWN) -> list[Block]:
+        return [*self.errors(confusions), *self._warnings()]
+
+    def errors(self, confusions: int) -> list[Block]:
+        """The weakest class and the largest errors, in words."""
+        return [*self._weakest(), *self._confusions()[:confusions]] if self.analysis.n else []
 
     def _findings(self) -> list[Block]:
         analysis, (majority, baseline) = self.analysis, self._baseline()
+        if self.of_masks or (self.background is not None and not self.binary):
+            return [words.headline(self.requests[0], self.estimates[0], self.confidence), *self.told(3)]
         (accuracy,) = analysis.estimates([Request.of("accuracy")], self.confidence)
         beaten = "" if accuracy.value > baseline else ", which they do not beat"
-        more = (
-            f": {words.percent(accuracy.value)} of the predictions are right. "
-            f"Always predicting {self.called[majority]} would give {decimal(baseline)}{beaten}"
-        )
+        more = f": {words.percent(accuracy.value)} of the predictions are right"
+        if self.background is None:
+            more += f". Always predicting {self.called[majority]} would give {decimal(baseline)}{beaten}"
         lines: list[Block] = [words.headline(Request.of("accuracy"), accuracy, self.confidence, more)]
         if not self.binary or self.positive is None:
-            return [*lines, *self._weakest(), *self._confusions()[:3], *self._warnings()]
+            return [*lines, *self.told(3)]
         name, position = self.called[self.positive], self.labels.index(self.positive)
         tp, fp, fn, _ = (count[position].item() for count in analysis.matrix.one_against_rest)
         for size, what, good, bad in (
@@ -151,7 +179,7 @@ class MatrixFindings(Findings[Classification]):
         if len(self.labels) > MOST_CLASSES_SHOWN:
             return ["The matrix is too large to print; the JSON and CSV formats list every cell."]
         positive = self.labels.index(self.positive) if self.binary else None
-        return matrix_blocks(self.analysis.dense(), list(self.called.values()), positive)
+        return matrix_blocks(self.analysis.dense(), list(self.called.values()), positive, self.background)
 
     def _metrics(self) -> list[Block]:
         sides, glosses = {}, {}
@@ -164,7 +192,7 @@ class MatrixFindings(Findings[Classification]):
             if request.name == "f1" and position is not None:
                 tp, fp, fn, _ = (amount(count[position].item()) for count in self.analysis.matrix.one_against_rest)
                 glosses["f1"] = f"= 2*{tp} / (2*{tp} + {fp} + {fn})"
-            if request.name == "accuracy" and estimate.denominator:
+            if request.name == "accuracy" and estimate.denominator and self.background is None:
                 share = f"{amount(estimate.numerator or 0)} of {amount(estimate.denominator)}"
                 glosses["accuracy"] = f"= {share}; baseline {decimal(self._baseline()[1])}"
         table, notes = metric_table(self.requests, self.estimates, self.confidence, sides, glosses)
@@ -172,9 +200,10 @@ class MatrixFindings(Findings[Classification]):
 
     def _baseline(self) -> tuple[Any, float]:
         """The majority class, and the accuracy of always predicting it."""
-        if not self.analysis.n:
+        if not (self.analysis.n and self.analysis.places):
             return None, math.nan
-        return self.labels[self.analysis.matrix.actual.argmax()], self.analysis.score(Request.of("no_information_rate"))
+        majority = self.analysis.listed_classes[self.analysis.class_sizes().argmax()]
+        return majority, self.analysis.score(Request.of("no_information_rate"))
 
     def _of_each_class(self, request: Request) -> list[Estimate]:
         if request not in self._per_class:
@@ -184,37 +213,35 @@ class MatrixFindings(Findings[Classification]):
     def _classes(self) -> Section:
         first, *others = self.class_requests
         columns = [self._of_each_class(first), *self.analysis.per_class(others, None)]
-        count = len(self.analysis.classes.proper)
-        names, sizes = list(self.called.values())[:count], self.analysis.matrix.actual[:count]
-        return class_section("class", names, sizes, self.class_requests, columns, self.confidence)
+        names, sizes = [self.called[label] for label in self.analysis.listed_classes], self.analysis.class_sizes()
+        return class_section("class", names, sizes.astype(float), self.class_requests, columns, self.confidence)
 
     def _summary(self) -> list[Block]:
+        if self.background is not None or not any(request.name == "accuracy" for request in self.requests):
+            return []
         majority, baseline = self._baseline()
-        accuracy = self.analysis.score(Request.of("accuracy"))
-        beaten = "" if accuracy > baseline else " These predictions do not beat it."
-        lines: list[Block] = [
+        beaten = "" if self.analysis.score(Request.of("accuracy")) > baseline else " These predictions do not beat it."
+        return [
             f"The baseline is the accuracy of always predicting {self.called[majority]}, the majority class.{beaten}"
         ]
-        if not any(request.name == "accuracy" for request in self.requests):
-            lines = []
-        return [*lines, *self._weakest()]
 
     def _weakest(self) -> list[Block]:
         lines: list[Block] = []
-        c, sizes = self.analysis.matrix.classes, self.analysis.matrix.actual
+        c, labels = self.analysis.matrix.classes.at(self.analysis.matrix.foreground), self.analysis.listed_classes
         if c.fn.any():
+            sizes = c.tp + c.fn
             recalls = np.divide(c.tp, sizes, out=np.full(len(sizes), np.inf), where=sizes > 0)
             weakest = int(np.lexsort((-sizes, recalls))[0])
             ties = int(np.count_nonzero(recalls == recalls[weakest])) - 1
             lines.append(
-                f"The weakest class is {self.called[self.labels[weakest]]}: {amount(float(c.tp[weakest]))} of its "
+                f"The weakest class is {self.called[labels[weakest]]}: {amount(float(c.tp[weakest]))} of its "
                 f"{plural(float(sizes[weakest]), 'item')} found (recall {decimal(recalls[weakest])})"
                 + (f", level with {plural(ties, 'other class', 'other classes')}." if ties else ".")
             )
             if len(self.labels) > 2:
                 recall = Request.of("recall")
                 lines += filter(
-                    None, [by_chance("classes", recall, self.labels, self._of_each_class(recall), self.confidence)]
+                    None, [by_chance("classes", recall, labels, self._of_each_class(recall), self.confidence)]
                 )
         return lines
 
@@ -230,6 +257,18 @@ class MatrixFindings(Findings[Classification]):
             reverse = matrix.exact[(matrix.rows == index[predicted]) & (matrix.columns == index[actual])].sum().item()
             back = f"the reverse {self._times(reverse)}" if reverse else "never the reverse"
             start = "Next:" if lines else "Most confused:"
+            if self.background in (index[actual], index[predicted]):
+                is_missed = index[predicted] == self.background
+                name, (missed, spurious) = (
+                    self.called[actual if is_missed else predicted],
+                    (count, reverse)[:: 1 if is_missed else -1],
+                )
+                told = (
+                    f"{word} {self._times(n)}" if n else f"never {word}"
+                    for word, n in (("missed", missed), ("spurious", spurious))
+                )
+                lines.append(f"{start} {name} was {', and '.join(told)}.")
+                continue
             lines.append(
                 f"{start} actual {self.called[actual]} predicted as {self.called[predicted]}: "
                 f"{self._times(count)}; {back}."
@@ -251,7 +290,7 @@ class MatrixFindings(Findings[Classification]):
                     "if the predictions are clusters, use offdiag clusters (od.ContingencyTable)."
                 )
             ]
-        only_predicted = [label for label in only_predicted if label not in self.analysis.classes.others]
+        only_predicted = [label for label in only_predicted if label in self.analysis.listed_classes]
         if self.analysis.classes.from_clusters:
             return []
         return [words.only_predicted(self.called[label] for label in only_predicted)] if only_predicted else []
@@ -260,15 +299,16 @@ class MatrixFindings(Findings[Classification]):
         analysis = self.analysis
         per_class = analysis.per_class(self.class_requests, self.confidence)
         names = [request.name for request in self.class_requests]
-        counts = zip(*(count.tolist() for count in analysis.matrix.one_against_rest), strict=True)
+        counts = zip(*(count[analysis.places].tolist() for count in analysis.matrix.one_against_rest), strict=True)
         (majority, baseline), examples = self._baseline(), self.counted.origin.examples
         return {
             "rows": analysis.item_count,
             "baseline": {"label": majority, "accuracy": baseline},
+            **({} if self.background is None else {"background": self.labels[self.background]}),
             **super().data(),
             "classes": [
                 self._class_data(label, four, names, estimates)
-                for label, four, *estimates in zip(self.labels, counts, *per_class, strict=False)
+                for label, four, *estimates in zip(analysis.listed_classes, counts, *per_class, strict=True)
             ],
             "top_confusions": [cell._asdict() for cell in analysis.top_confusions(10)],
             "cells": [
@@ -298,5 +338,7 @@ def matrix_only(analysis: Classification, title: str) -> str:
     labels = analysis.classes.labels
     if not 0 < len(labels) <= MOST_CLASSES_SHOWN:
         return title
-    blocks = matrix_blocks(analysis.dense(), list(words.display_names(labels, {}).values()), None)
+    blocks = matrix_blocks(
+        analysis.dense(), list(words.display_names(labels, {}).values()), None, analysis.counted.background
+    )
     return text.render(Document(title, [Section(blocks)]))

@@ -18,21 +18,22 @@ from offdiag.kinds.matrix.reader import MatrixReader
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
 from offdiag.labels.ledger import Ledger
-from offdiag.options import AbstainOption, AnyOptions, ClassRules, IntoLabels, Option, Rules, declared
+from offdiag.options import AbstainOption, AnyOptions, BackgroundOption, ClassRules, IntoLabels, Option, Rules, declared
 from offdiag.sources.amounts import checked_counts, checked_weights
 from offdiag.sources.columns import Categories, library_of, read_column, read_numbers
 from offdiag.sources.edge_names import Edges, axis_named_by, matched_edges
 from offdiag.sources.grids import LabelledGrid, grid_of_columns, grid_of_frame
 from offdiag.sources.numbers import parse_counts
 from offdiag.sources.opening import IntoData, as_file, is_file, opened
-from offdiag.sources.shapes import MOST_CLASSES_IN_A_FILE
+from offdiag.sources.roles import usual_role
+from offdiag.sources.shapes import MOST_CLASSES_IN_A_FILE, counts_up
 from offdiag.sources.small_tables import whole_columns
 from offdiag.sources.source import NO_ORIGIN, Origin, RawCounts, Source
-from offdiag.sources.spellings import Vocabulary
+from offdiag.sources.spellings import Vocabulary, number_in
 from offdiag.typed import split_typed
 
 
-class FinishedOptions(ClassRules, AbstainOption, total=False):
+class FinishedOptions(ClassRules, AbstainOption, BackgroundOption, total=False):
     """The options of `ConfusionMatrix.from_counts`."""
 
     ignore: Annotated[IntoLabels, declared(Rules)["ignore"]]
@@ -133,6 +134,18 @@ def _orientation(grid: LabelledGrid, given: str | None, of_clusters: bool) -> st
 
 def _cells(grid: LabelledGrid, numbers: Array, known: Collection[Any], of_clusters: bool) -> GridCells:
     if of_clusters:
+        title, edge = str(grid.row_title), list(map(str, grid.row_labels))
+        says_so = (
+            not grid.is_titled
+            or usual_role(title)
+            or (len(title) > 1 and axis_named_by(title))
+            or "cluster" in title.casefold()
+        )
+        if not (says_so or counts_up(edge) or None in map(number_in, edge)):
+            raise InputError(
+                f"The first column, {title!r}, may hold the rows' labels or counts. Leave its heading blank if it has "
+                "labels, and else remove the header."
+            )
         return cells_of_clusters(grid.row_labels, grid.column_labels, numbers)
     return cells_of_grid(grid.row_labels, grid.column_labels, numbers, known, is_titled=grid.is_titled)
 

@@ -28,6 +28,8 @@ class ComparisonFindings(ModelFindings[PairedMatrices]):
 
     @classmethod
     def usual_metrics(cls, analysis: PairedMatrices) -> str:
+        if analysis.counted.background is not None:
+            return "micro_f1,micro_recall,micro_precision,macro_f1"
         return "accuracy,macro_f1,mcc" if analysis.classes.positive is None else "accuracy,recall,precision,f1,mcc"
 
     def context(self) -> list[str]:

@@ -60,7 +60,10 @@ class PairedMatrices(Paired[Classification]):
     """Models that predict classes. Their accuracies also have McNemar's test and Cochran's."""
 
     member = Classification
-    lead = "accuracy"
+
+    @property
+    def lead(self) -> str:
+        return "accuracy" if self.counted.background is None else "micro_f1"
 
     @cached_property
     def _right(self) -> Array:

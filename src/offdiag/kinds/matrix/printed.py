@@ -18,7 +18,18 @@ CELL_NAMES = {
 _ERROR_NAMES = "A false positive is a false alarm (type I error); a false negative is a miss (type II error)."
 
 
-def matrix_blocks(dense: Array, names: Sequence[str], positive: int | None) -> list[Block]:
+def edge_names(names: Sequence[str], background: int | None) -> tuple[list[str], list[str]]:
+    """What the rows and the columns are called. The background's say what lands in them."""
+    rows, columns = (
+        [f"{name} ({word})" if place == background else name for place, name in enumerate(names)]
+        for word in ("spurious", "missed")
+    )
+    return rows, columns
+
+
+def matrix_blocks(
+    dense: Array, names: Sequence[str], positive: int | None, background: int | None = None
+) -> list[Block]:
     """`positive` is given for two classes only, and names the four cells."""
     total = "(total)" if "total" in names else "total"
     cells = [[amount(count) for count in row] for row in dense.tolist()]
@@ -36,10 +47,13 @@ def matrix_blocks(dense: Array, names: Sequence[str], positive: int | None) -> l
         align = "l" + "r" * (len(names) + 1)
         return Table(["actual", *column_names, total], [*rows, [total, *column_totals, grand]], align, spanner)
 
-    named = table(names, names, "predicted")
+    down, across = edge_names(names, background)
+    named = table(down, across, "predicted")
     columns = zip(named.header, *named.rows, strict=True)
     if sum(2 + max(map(display_width, column)) for column in columns) - 2 <= WIDTH or max(map(len, names)) <= 2:
         return [named]
     letters = [chr(ord("A") + place) for place in range(len(names))]
-    lettered = [f"{letter} {name}" for letter, name in zip(letters, names, strict=True)]
+    lettered = [f"{letter} {name}" for letter, name in zip(letters, down, strict=True)]
+    if background is not None:
+        letters[background] += " (missed)"
     return [table(lettered, letters, "predicted (lettered like the rows)")]

@@ -1,24 +1,34 @@
 """An actual and a predicted class for each item. The prediction may be made from scores."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from offdiag.arrays import Array, run_starts
 from offdiag.counting.keys import Key, objects
-from offdiag.errors import InputError
-from offdiag.labels.classes import ABSTAINED, IGNORED, as_labels
-from offdiag.labels.counted import Counted
+from offdiag.errors import InputError, listing
+from offdiag.labels.classes import ABSTAINED, IGNORED, as_labels, plain_label
+from offdiag.labels.counted import BACKGROUND, Counted
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.merging import EXAMPLES_PER_CELL, apart
 from offdiag.labels.ordering import in_order
 from offdiag.labels.reader import Reader
 from offdiag.labels.score_columns import class_scores, one_score
 from offdiag.labels.scored import at_threshold, checked_threshold, on_two_sides, refuse_without_positive
-from offdiag.options import AbstainOption, ClassRules, MatrixColumns, Options, ThresholdOption
+from offdiag.options import (
+    AbstainOption,
+    BackgroundOption,
+    ClassRules,
+    IntoLabels,
+    MatrixColumns,
+    Option,
+    Options,
+    ThresholdOption,
+)
 from offdiag.sources import shapes
 from offdiag.sources.bins import Bins
 from offdiag.sources.class_axis import refuse_class_axis
@@ -27,14 +37,35 @@ from offdiag.sources.source import Numbers, Verbatim
 from offdiag.sources.unused_columns import hints
 
 LONGEST_EXAMPLE = 200
+OF_MASKS = "of masks"
+"""The fact that the items are pixels, and the groups and subjects are images."""
 
 
-class MatrixOptions(Options, ClassRules, AbstainOption, ThresholdOption, MatrixColumns, total=False):
+class MatrixOptions(Options, ClassRules, AbstainOption, BackgroundOption, ThresholdOption, MatrixColumns, total=False):
     """The options of `ConfusionMatrix.compute`."""
+
+
+class MaskOptions(ClassRules, BackgroundOption, total=False):
+    """The options of `ConfusionMatrix.from_masks`."""
+
+    ignore: Annotated[IntoLabels, Option("Set aside the pixels with this true label, such as 255.", "labels")]
+    colors: Annotated[
+        Mapping[Any, Any] | str | os.PathLike[str] | None,
+        Option(
+            "For colour masks, a file with a class and its colour on each line.",
+            "file",
+            None,
+            'It may also be a dict from each class to (r, g, b) or "#rrggbb".',
+        ),
+    ]
 
 
 class MatrixReader(Reader):
     takes = MatrixOptions
+
+    @classmethod
+    def option_names(cls, *, compares: bool = False) -> Collection[str]:
+        return [name for name in super().option_names(compares=compares) if not (compares and name == "threshold")]
 
     def choose(self, chooser: Chooser, actual: Any, predictions: Mapping[str, Any]) -> dict[str, Any]:
         options = self.options
@@ -94,10 +125,18 @@ class MatrixReader(Reader):
 
     def settle(self, ledger: Ledger) -> Counted:
         counted = super().settle(ledger)
+        if (background := self.options.get("background")) is not None:
+            is_one = isinstance(background, Hashable) and not isinstance(background, tuple)
+            label, *others = ledger.values("actual", [background]) if is_one else [None]
+            if others or label is None or label in ledger.ignored:
+                raise InputError(f"background must be one label that is not ignored, not {background!r}.")
+            counted = replace(counted, facts={**counted.facts, BACKGROUND: plain_label(label)})
         return _with_examples(counted) if counted.has("examples") else counted
 
     def conclude(self, counted: Counted) -> Counted:
         threshold = self.options.get("threshold")
+        if BACKGROUND in counted.facts:
+            _check_background(counted, has_threshold=threshold is not None)
         return counted if threshold is None else at_threshold(on_two_sides(counted), threshold, threshold)
 
     def depends_on_labels(self, batch: Counted) -> bool:
@@ -127,6 +166,20 @@ class MatrixReader(Reader):
     def check_parts(cls, parts: Sequence[Counted], *, strictly: bool) -> None:
         if any(part.classes.from_clusters for part in parts):
             raise apart("a matrix from matched clusters is not a plain count; add the tables that it came from")
+
+
+def _check_background(counted: Counted, *, has_threshold: bool) -> None:
+    """One that no row holds is refused, since all the classes would then be averaged as if it had been left out."""
+    label, classes = counted.facts[BACKGROUND], counted.classes
+    if has_threshold:
+        raise InputError("With a threshold there is one class, the positive one: leave background out.")
+    if counted.background is None and counted.item_count:
+        raise InputError(
+            f"The background {label!r} is not among the labels: {listing(classes.proper)}. "
+            "If it only happens not to occur, list it in labels= (--labels)."
+        )
+    if counted.background is not None and classes.labels[counted.background] == classes.positive:
+        raise InputError(f"The background {label!r} is the positive class. Name another with positive= (--positive).")
 
 
 def _with_examples(counted: Counted) -> Counted:

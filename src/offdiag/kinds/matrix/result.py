@@ -1,6 +1,8 @@
 """The confusion matrix of a classifier."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, Unpack
 
 import numpy as np
@@ -15,7 +17,7 @@ from offdiag.kinds.matrix.binary_tables import read_tables
 from offdiag.kinds.matrix.costs import Cost, cost_of
 from offdiag.kinds.matrix.findings import MatrixFindings, matrix_only
 from offdiag.kinds.matrix.finished import FinishedOptions, read_matrix
-from offdiag.kinds.matrix.reader import MatrixOptions, MatrixReader
+from offdiag.kinds.matrix.reader import MaskOptions, MatrixOptions, MatrixReader
 from offdiag.kinds.matrix.table_findings import TableFindings
 from offdiag.kinds.matrix.totals import totals_of
 from offdiag.kinds.matrix.tree import Tree, relabelled, with_parents
@@ -96,6 +98,22 @@ class ConfusionMatrix(Scored[Classification]):
         return cls(read_matrix(counts, rows, options))
 
     @classmethod
+    @spelled_out
+    def from_masks(
+        cls, truth: str | os.PathLike[str], predicted: str | os.PathLike[str], **options: Unpack[MaskOptions]
+    ) -> Self:
+        """Count the pixels of two folders of masks. Each image is a group, and a subject of the intervals.
+
+        Args:
+            truth: A folder of PNG, TIFF or .npy files, or one such file.
+            predicted: Another, whose files have the same names.
+        """
+        from offdiag.kinds.matrix.masks import read_masks
+
+        refuse_others(options, MaskOptions.__annotations__, "from_masks")
+        return cls(read_masks(Path(truth).expanduser(), Path(predicted).expanduser(), options))
+
+    @classmethod
     def from_tables(cls, data: IntoData, *, by: IntoColumn = None) -> "Groups[ConfusionMatrix]":
         """One binary matrix for each row of a table with columns named TP, FP, FN and TN.
 
@@ -112,6 +130,11 @@ class ConfusionMatrix(Scored[Classification]):
     def positive(self) -> Label | None:
         """The positive class, if one was given or the labels imply one."""
         return self._counted.classes.positive
+
+    @property
+    def background(self) -> Label | None:
+        """The label that means none of the classes, if there is one."""
+        return None if (place := self._counted.background) is None else self.labels[place]
 
     def counts(self, label: object = None) -> Counts:
         """TP, FP, FN and TN of a class, by default the positive one."""
@@ -161,15 +184,15 @@ class ConfusionMatrix(Scored[Classification]):
     def per_class(
         self, metric: IntoMetric, *, undefined: float | None = None, **parameters: float | str
     ) -> dict[Label, float]:
-        """A metric for each class against the rest."""
+        """A metric for each class against the rest. A background is not among them."""
         (estimates,) = self._analysis.per_class([Request.of(metric, None, None, undefined, **parameters)], None)
-        return {label: estimate.value for label, estimate in zip(self._counted.classes.proper, estimates, strict=True)}
+        return {label: estimate.value for label, estimate in zip(self._analysis.listed_classes, estimates, strict=True)}
 
     def weakest(self, metric: IntoMetric = "recall", *, level: float = 0.95, seed: int = 0) -> Weakest:
         """The worst class's `.name` and estimate, and whether it `.stands_out` by more than chance explains."""
         request, confidence = Request.of(metric), Confidence(level, seed=seed)
         (estimates,) = self._analysis.per_class([request], confidence)
-        return weakest_of(self.labels, estimates, request.metric, confidence)
+        return weakest_of(self._analysis.listed_classes, estimates, request.metric, confidence)
 
     def totals(
         self, *, unit: float = 1, level: float = 0.95, method: Method | None = None, seed: int = 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -22,6 +22,9 @@ def totals_of(analysis: Classification, unit: float, confidence: Confidence | No
     if not (isinstance(unit, Real) and 0 < unit < math.inf):
         raise InputError(f"unit is what one item measures, such as its area, and must be above 0, not {unit!r}.")
     strata = analysis.design.strata
+    analysis = analysis.on(
+        replace(analysis.counted, facts=analysis.counted.design_facts)
+    )  # a background has a size too
     is_known = strata is None or math.isclose(analysis.n, strata.sizes.sum())
     (estimates,) = analysis.per_class([Request.of("prevalence" if is_known else "actual_positives")], confidence)
     if analysis.counted.set_aside.abstained:
@@ -32,7 +35,7 @@ def totals_of(analysis: Classification, unit: float, confidence: Confidence | No
     scale = unit * (analysis.n if is_known else 1)
     return {
         label: Estimate(found.value * scale, found.low * scale, found.high * scale, found.method, found.reason)
-        for label, found in zip(analysis.classes.proper, estimates, strict=True)
+        for label, found in zip(analysis.listed_classes, estimates, strict=True)
     }
 
 

@@ -12,7 +12,7 @@ from offdiag.arrays import Array
 from offdiag.counting.keys import encode
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import Classes, refuse_lookalikes
-from offdiag.labels.counted import Counted
+from offdiag.labels.counted import BACKGROUND, Counted
 from offdiag.labels.mappings import read_mapping
 from offdiag.metrics.lineage import Lineage
 from offdiag.metrics.metric import Outcome
@@ -43,7 +43,10 @@ def relabelled(counted: Counted, renamed: Sequence[Label], positive: object = No
         examples[cell] = [*examples.get(cell, ()), *texts][:most]
     held_out = counted.origin.held_out if positive is None else None  # it is about the positive class
     origin = replace(counted.origin, examples=examples, totals=(), guesses={}, held_out=held_out)
-    return replace(counted.relabelled(renamed, classes), origin=origin, facts=counted.design_facts)
+    facts = {name: fact for name, fact in counted.facts.items() if name != "parents"}
+    if counted.background is not None:
+        facts[BACKGROUND] = renamed[counted.background]
+    return replace(counted.relabelled(renamed, classes), origin=origin, facts=facts)
 
 
 @dataclass(frozen=True, eq=False)

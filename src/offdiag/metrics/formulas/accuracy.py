@@ -62,12 +62,12 @@ def balanced_accuracy(m: Matrix) -> Mean:
 
 @metric(bounds=(0, 1), best=None, aliases=("majority_baseline", "nir"), label="no-information rate")
 def no_information_rate(m: Matrix) -> Proportion:
-    """The accuracy of always predicting the most common actual class.
+    """The accuracy of always predicting the most common actual class, other than a background.
 
     Formula: largest row total / n
     Source: Kuhn (2008), Journal of Statistical Software 28.
     """
-    return Proportion(m.actual.max(axis=-1, initial=0), m.actual.sum(axis=-1))
+    return Proportion(m.actual[..., m.foreground].max(axis=-1, initial=0), m.actual.sum(axis=-1))
 
 
 @metric(bounds=(0, 1), best=1, aliases=("cba",))

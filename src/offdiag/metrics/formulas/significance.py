@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from offdiag.arrays import Array, sum_by
+from offdiag.errors import InputError
 from offdiag.metrics.formulas.accuracy import accuracy, error_rate, no_information_rate, outside_largest_class
 from offdiag.metrics.formulas.agreement import kappa, unlike_pairs
 from offdiag.metrics.formulas.association import chi_squared, degrees_of_freedom
@@ -39,6 +40,10 @@ def no_information_p_value(m: Matrix) -> Array:
     """
     from scipy.special import betaincc, ndtr
 
+    if m.background is not None:
+        raise InputError(
+            "With a background, accuracy is mostly about that, so it has no test. Use micro_f1's interval."
+        )
     right, wrong = m.correct * m.size_per_count, m.wrong * m.size_per_count
     baseline_error = outside_largest_class(m) / m.n
     tail = betaincc(wrong + 1, right, baseline_error)

@@ -32,11 +32,13 @@ def side_by_side(
         return None
     joined: SideBySide
     if id is not None:
+        _refuse_other_id(tables, id)
         joined = JoinedById(tables, [id])
         joined.notes.append(f"The files' rows are paired by their column {id!r}.")
         return joined
     if sum(len(table.columns) > 1 and table.has_names for table in tables) > 1:
         return None
+    _refuse_doubtful_order(tables)
     bare = [table for table in tables if not table.has_names and table.file.kind != "parquet"]
     if header is None and bare:
         _refuse_possible_header(bare, tables)
@@ -61,15 +63,44 @@ def _shared_id(tables: Sequence[Relation], wanted: Collection[str]) -> str | Non
     if (first := tables[0].columns[0]) not in shared:
         return None
     for table in tables:
-        place = list(map(squash, table.columns)).index(squash(first))
-        records = table.records(_SAMPLED_IDS)
-        ids = [str(record[place]) for record in records]
-        if table.has_names and may_lack_header(table.columns, records):
+        ids = _sample_of(table, first)
+        if table.has_names and may_lack_header(table.columns, table.records(_SAMPLED_IDS)):
             return None
         # pandas' index names the items only if it was kept on both sides, which cannot be seen once it is shuffled.
         if len(set(ids)) < len(ids) or (UNNAMED.fullmatch(first) and not counts_up(ids)):
             return None
     return first
+
+
+def _sample_of(table: Relation, name: str) -> list[str]:
+    place = list(map(squash, table.columns)).index(squash(name))
+    return [str(record[place]) for record in table.records(_SAMPLED_IDS)]
+
+
+def _refuse_other_id(tables: Sequence[Relation], id: str) -> None:
+    """A column that only numbers the rows must not pair them against one that names the items."""
+    if not all(counts_up(_sample_of(table, id)) for table in tables):
+        return
+    for name in (name for name in tables[0].columns if all(squash(name) in map(squash, t.columns) for t in tables)):
+        first, *others = (_sample_of(table, name) for table in tables)
+        names_items = is_named_like_an_id(name) or (len(first) > 9 and not any(map(number_in, first)))
+        if names_items and len(set(first)) == len(first) and any(other != first for other in others):
+            raise InputError(
+                f"The rows could be paired by {id!r} or by {name!r}, which differ. Choose with --id {name}."
+            )
+
+
+def _refuse_doubtful_order(tables: Sequence[Relation]) -> None:
+    for table in tables:
+        if table.file.parts and len(table.file.parts.paths) > 1:
+            raise InputError(f"The parts of {table.name} have no order, so its rows need an id to be paired by (--id).")
+    frames = [table for table in tables if table.has_names and table.file.kind == "parquet"]
+    for table in frames if len(frames) > 1 else ():
+        if any(UNNAMED.fullmatch(name) and not counts_up(_sample_of(table, name)) for name in table.columns):
+            raise InputError(
+                f"{table.name} has an index in an order of its own, so its rows may not be in that of the other file. "
+                "Save both with a column of ids, or this one with index=False."
+            )
 
 
 def _are_halves(tables: Sequence[Relation], id: str | None, wanted: Collection[str]) -> bool:
@@ -117,10 +148,10 @@ def implied_sides(table: Relation) -> list[str]:
         return []
     found = {file: _only_side(names) for file, names in table.parts.items()}
 
-    def likeness_to_truth(file: str) -> tuple[int, int]:
+    def likeness_to_truth(file: str) -> tuple[int, ...]:
         role, name = usual_role((found[file] or "").rpartition(":")[2]), file.casefold()
         by_name = -1 if _OF_PREDICTIONS.search(name) else int(bool(_OF_TRUTH.search(name)))
-        return -1 if found[file] is None else {"actual": 1, "predicted": -1}.get(role or "", 0), by_name
+        return found[file] is not None and role != "predicted", by_name, role == "actual"
 
     truth = found.pop(max(found, key=likeness_to_truth))
     return [truth, *filter(None, found.values())] if truth else []

@@ -114,6 +114,10 @@ class File:
         assert self._staging
         return [(file.name, file.path, self._staging.paths) for file in self._staging.files]
 
+    def _open_staging(self) -> "Staging":
+        assert self._staging
+        return self._staging
+
     def _local_paths(self) -> list[Path | None]:
         assert self._staging
         return self._staging.local

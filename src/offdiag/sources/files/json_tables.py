@@ -35,7 +35,7 @@ class JsonRelation(Relation):
             raise InputError(f"{self.name} is empty.")
         self._by_line = lines[0].lstrip()[:1] == b"{" and lines[0].rstrip()[-1:] == b"}" and len(lines) > 1
         layout = "array" if lines[0].lstrip()[:1] == b"[" else "newline_delimited"
-        if layout == "array" and not _ends_in_bracket(self.file.path):
+        if layout == "array" and not ends_in_bracket(self.file.path):
             raise InputError(f"{self.name} is cut off, or is not one JSON array: it does not end with ].")
         if layout != "array" and not self._by_line:
             records = (json.dumps(record).encode() + b"\n" for record in self._records_of_document())
@@ -157,7 +157,7 @@ def _pointer(path: Sequence[str]) -> str:
     return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
 
 
-def _ends_in_bracket(path: Path) -> bool:
+def ends_in_bracket(path: Path) -> bool:
     """DuckDB takes an array that stops after a comma for a whole one."""
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - (1 << 16)))

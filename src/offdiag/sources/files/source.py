@@ -45,7 +45,7 @@ class FileSource(Source):
             raise InputError("--header and --no-header (header= of od.File) are for CSV, text and workbooks.")
         if joined := side_by_side(self._tables, ids, wanted, header):
             self._tables, self.parts = [joined], joined.parts
-        self.implied = implied_sides(self._tables[0])
+        self.implied = implied_sides(self._tables[0]) if len(self._tables) == 1 else []
         self._na = MissingWords(na)
         self.format = staging.files[0].kind
         self.columns, self.title = self._tables[0].columns, self._tables[0].title

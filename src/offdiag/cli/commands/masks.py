@@ -1,0 +1,32 @@
+"""`offdiag masks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import offdiag as od
+from offdiag.cli import options
+from offdiag.cli.options import Content, Reading
+from offdiag.cli.output import Output
+from offdiag.cli.rows import MaskFlags
+from offdiag.cli.saved import finish
+
+
+def masks(
+    truth: Annotated[Path, Parameter(help="A folder of true masks: PNG, TIFF or .npy.")],
+    predicted: Annotated[Path, Parameter(help="A folder of predicted masks with the same names.")],
+    /,
+    *,
+    flags: MaskFlags = MaskFlags(),
+    names: options.Names = None,
+    encoding: options.Encoding = None,
+    content: Content = Content(),
+    save: options.Save = None,
+    output: Output = Output(),
+) -> int:
+    """IoU and Dice of segmentation masks, for the set and by image."""
+    reading, read = Reading(encoding=encoding), flags.arguments(None, flags.options, "masks")
+    read["colors"] = reading.beside(read.get("colors"))
+    counted = od.ConfusionMatrix.from_masks(truth, predicted, **read)
+    return finish(counted, save, output, reading, names=names, **content.arguments())

@@ -1,0 +1,225 @@
+"""True and detected boxes, from any of their formats."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence, Sized
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from offdiag.arrays import Array
+from offdiag.counting.keys import Key, objects
+from offdiag.counting.regions import Regions
+from offdiag.counting.threads import in_parallel
+from offdiag.errors import InputError, listing
+from offdiag.kinds.boxes.arrays import of_arrays
+from offdiag.kinds.boxes.coco import of_coco, of_large_results
+from offdiag.kinds.boxes.pairing import Images, named_labels
+from offdiag.kinds.boxes.side import MOST_IN_AN_IMAGE, Side, are_shares
+from offdiag.kinds.boxes.tables import of_table
+from offdiag.kinds.boxes.yolo import image_records, images_beside, of_yolo
+from offdiag.kinds.matched.reader import PER_ITEM, Items, RegionReader, names_in
+from offdiag.labels.classes import as_labels, plain_label
+from offdiag.labels.counted import Counted
+from offdiag.labels.merging import apart
+from offdiag.labels.scored import checked_threshold
+from offdiag.options import BoxFormat, BoxRules, DesignOptions, ImagesOption, LabelsOption, Rules, ThresholdOption
+from offdiag.sources.class_names import read_class_names
+from offdiag.sources.files.file import File
+from offdiag.sources.files.text import read_text
+from offdiag.sources.opening import as_file
+from offdiag.sources.source import Origin
+from offdiag.sources.tensors import tensor_library, to_host
+
+
+class BoxOptions(DesignOptions, Rules, LabelsOption, ThresholdOption, BoxRules, ImagesOption, total=False):
+    """The options of `BoxConfusion.compute`."""
+
+
+class BoxReader(RegionReader):
+    takes = BoxOptions
+    item = "image"
+    columns = {"box", "crowd", "area"}, {"box", "score"}
+
+    def facts(self) -> dict[str, Any]:
+        iou, threshold = self.options.get("iou"), self.options.get("threshold")
+        if iou is not None and not (isinstance(iou, Real) and 0 < iou <= 1):
+            raise InputError(f"iou must lie above 0 and up to 1, such as 0.5, not {iou!r}.")
+        return {"iou": float(iou or 0.5), "threshold": checked_threshold(0.25 if threshold is None else threshold)}
+
+    def items(self, actual: Any, predictions: Sequence[Any]) -> Items:
+        options = self.options
+        if options.get("box_format") not in (None, *get_args(BoxFormat)):
+            raise InputError(
+                f"box_format must be one of {listing(get_args(BoxFormat))}, not {options['box_format']!r}."
+            )
+        self.facts()
+        given = [(actual, "truth"), *((each, "detections") for each in predictions)]
+        are_files = all(isinstance(each, str | os.PathLike | File) for each, _ in given)
+        truth, *detections = in_parallel(lambda each: self._side(*each), given[::-1], math.inf if are_files else 0)[
+            ::-1
+        ]
+        if any(
+            set(truth.paths) & set(side.paths) - {p for p in truth.paths if p.name == "classes.txt"}
+            for side in detections
+        ):
+            raise InputError(f"{truth.name} is named for both the truth and the detections.")
+        images = Images.of(truth, self._listed_images(actual if truth.in_shares else None))
+        names, names_paths = (None, ()) if options.get("names") is None else read_class_names(options["names"])
+        of_truth = (names or truth.classes) if truth.in_shares else (truth.classes or names)
+        known = list(of_truth.values()) if of_truth else None
+        places = [images.of_boxes(side) for side in (truth, *detections)]
+        regions = []
+        for side, place, boxes in zip(
+            (truth, *detections), places, _in_one_unit([truth, *detections], places, images), strict=True
+        ):
+            own = of_truth if side is truth else side.classes or (names if side.in_shares else of_truth)
+            if own is None and side.in_shares and of_truth and not truth.in_shares:
+                raise InputError(
+                    f"YOLO's class ids are not those of {truth.name}. Name them with --names FILE (names= in Python)."
+                )
+            labels = named_labels(side, own or of_truth, known)
+            regions.append(_regions(side, len(images.records), place, labels, boxes, is_truth=side is truth))
+
+        def fields(name: str) -> list[Any] | None:
+            values: list[Any] = [record.get(name) for record in images.records]
+            return (
+                [v.item() if getattr(v, "ndim", 1) == 0 else v for v in values]
+                if any(v is not None for v in values)
+                else None
+            )
+
+        paths = (*(path for side in (truth, *detections) for path in side.paths), *names_paths)
+        origin = Origin(" against ".join(s.name for s in (truth, *detections)) if are_files else None, paths=paths)
+        self._order = None if images.ids is None or truth.images is None else _positions(truth.images, images.ids)
+        return Items(regions[0], regions[1:], images.ids, known, fields, origin)
+
+    def for_the_rows(self) -> dict[str, Any]:
+        """Values for each image come in the truth's order, and the images have been sorted by id."""
+
+        def ordered(given: Any) -> Any:
+            if isinstance(given, Mapping):
+                return {name: ordered(column) for name, column in given.items()}
+            if (
+                self._order is None
+                or isinstance(given, str)
+                or not isinstance(given, Sized)
+                or len(given) != len(self._order)
+                or names_in(given, len(self._order))
+            ):
+                return given
+            return (
+                to_host(given)
+                if tensor_library(given)
+                else objects(given)
+                if isinstance(given, list | tuple)
+                else np.asarray(given)
+            )[self._order]
+
+        return {name: ordered(self.options.get(name)) for name in PER_ITEM}
+
+    def _side(self, given: Any, role: str) -> Side:
+        box_format = self.options.get("box_format")
+        fields = (
+            [name for option in PER_ITEM for name in names_in(self.options.get(option), -1)] if role == "truth" else []
+        )
+        given = getattr(given, "dataset", given)  # pycocotools' own objects
+        if (
+            isinstance(given, str | os.PathLike)
+            and (folder := Path(given).expanduser()).is_dir()
+            and not any(folder.rglob("*.parquet"))
+        ):
+            return of_yolo(folder, has_scores=role != "truth")
+        if isinstance(given, str | os.PathLike | File):
+            with as_file(given) as file:
+                return _of_file(file, role, box_format, fields)
+        if isinstance(given, Mapping) and "boxes" in given:
+            given = [given]
+        if isinstance(given, list | tuple) and not (
+            given and isinstance(given[0], Mapping) and "image_id" in given[0] and "boxes" not in given[0]
+        ):
+            return of_arrays(given, role, box_format) if given or role == "truth" else of_coco([], "the detections")
+        if isinstance(given, list | tuple) or (isinstance(given, Mapping) and {"annotations", "images"} & given.keys()):
+            return of_coco(given, f"the {role}", box_format)
+        if not (isinstance(given, Mapping) or hasattr(given, "columns")):
+            raise InputError(f"The {role} must be a path, COCO's dicts, a table, or a list with a dict for each image.")
+        return of_table(given, role, box_format, fields)
+
+    def _listed_images(self, yolo_folder: Any) -> Mapping[Any, Mapping[str, Any]] | None:
+        given = self.options.get("images")
+        if given is None and yolo_folder is not None:
+            given = images_beside(Path(yolo_folder).expanduser())
+        if isinstance(given, str | os.PathLike):
+            return image_records(Path(given).expanduser())
+        return None if given is None else {plain_label(id): {} for id in as_labels(given)}
+
+    @classmethod
+    def check_total(cls, total: Counted) -> None:
+        super().check_total(total)
+        if not (0 < total.facts.get("iou", 0) <= 1 and type(total.facts.get("threshold")) is float):
+            raise apart("they do not say how their boxes are matched")
+
+
+def _positions(own: Any, ids: Sequence[Any]) -> Array | None:
+    index = {id: place for place, id in enumerate(own)}
+    return np.array([index[id] for id in ids], np.int64) if len(index) == len(ids) else None
+
+
+def _of_file(file: File, role: str, box_format: BoxFormat | None, fields: Sequence[str]) -> Side:
+    staging = file._open_staging()
+    if len(staging.files) == 1 and staging.files[0].kind == "json":
+        if role != "truth" and not box_format and (quick := of_large_results(file)):
+            return replace(quick, paths=staging.paths)
+        (text,) = read_text(file)
+        if not re.search(r"\}\s*\n\s*\{", text.content[: 1 << 16]) and re.search(
+            r'"(annotations|images|category_id)"|^\s*\[\s*\]', text.content
+        ):
+            return replace(of_coco(text.as_json(), text.name, box_format), paths=staging.paths)
+    return of_table(file, role, box_format, fields)
+
+
+def _in_one_unit(sides: Sequence[Side], places: Sequence[Array], images: Images) -> list[Array]:
+    """Each side's boxes as corner and size. YOLO's become pixels if the images' sizes are known."""
+    boxes = [side.corner_and_size() for side in sides]
+    if any(side.in_shares for side in sides) and (sizes := images.sizes()) is not None:
+        for side, own, place in zip(sides, boxes, places, strict=True):
+            if side.in_shares:
+                own *= np.tile(sizes, 2)[place]
+    small = [side for side, own in zip(sides, boxes, strict=True) if are_shares(own)]
+    large = [side for side, own in zip(sides, boxes, strict=True) if small and own.max(initial=0) > 4]
+    if small and large:
+        fix = (
+            "Give the images with --images FOLDER (images= in Python)."
+            if small[0].in_shares
+            else "Bring both to pixels."
+        )
+        raise InputError(
+            f"The boxes from {small[0].where(0)} on are shares of the image, and those from {large[0].where(0)} on "
+            f"are pixels. {fix}"
+        )
+    return boxes
+
+
+def _regions(side: Side, count: int, images: Array, labels: Key, boxes: Array, *, is_truth: bool) -> Regions:
+    columns = {"box": boxes}
+    if is_truth:
+        areas = boxes[:, 2] * boxes[:, 3]
+        # COCO's area is that of the object's mask. Some exports leave it at 0.
+        columns["area"] = (
+            areas if side.areas is None else np.where((side.areas > 0) & (side.areas < np.inf), side.areas, areas)
+        )
+        columns["crowd"] = np.zeros(len(boxes)) if side.crowds is None else (side.crowds != 0).astype(float)
+    else:
+        columns["score"] = np.full(len(boxes), np.nan) if side.scores is None else side.scores.astype(float)
+        side.refuse(~np.isfinite(columns["score"]), "has no score. Each detection needs one; is the truth named first?")
+    regions = Regions(count, images.astype(np.int64), labels, columns, side.precision)
+    if (images[1:] < images[:-1]).any():
+        regions = regions.where(images.argsort(kind="stable"))
+    if len(images) and (most := np.diff(regions.starts)).max() > MOST_IN_AN_IMAGE:
+        place = side.where(int((images == most.argmax()).argmax()))
+        raise InputError(f"The image of {place} has {most.max():,} boxes; the limit is {MOST_IN_AN_IMAGE:,}.")
+    return regions
