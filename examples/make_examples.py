@@ -3,13 +3,15 @@
 The digits are scikit-learn's bundled copy of the UCI "Optical Recognition of Handwritten Digits" set,
 by E. Alpaydin and C. Kaynak. The predictions and clusters are made by the models below.
 
-The mail, payments, tickets, tags and sightings are simulated from fixed seeds, and describe nothing real.
+The other files are simulated from fixed seeds, and describe nothing real.
 """
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import load_digits
 from sklearn.naive_bayes import GaussianNB
@@ -65,6 +67,73 @@ def write_structures(folder):
     write(folder, "families.csv", species=species, parent=np.repeat(["bird", "mammal", "amphibian"], 2))
 
 
+def write_boxes(folder):
+    """A detector that takes vans for cars, and misses small things."""
+    random, names = np.random.default_rng(3), ["car", "van", "cyclist", "person"]
+    annotations, detections = [], []
+
+    def anywhere():
+        size = np.exp(random.uniform(2.8, 5.2) + random.normal(0, 0.2, 2))
+        return np.append(random.uniform(0, [640, 480] - size), size)
+
+    def detect(image, label, box, logit):
+        box, score = np.maximum(box, 0).round(1).tolist(), round(1 / (1 + np.exp(-logit)), 3)
+        detections.append({"image_id": image, "category_id": label, "bbox": box, "score": score})
+
+    for image in range(1, 81):
+        for label in random.choice([1, 2, 3, 4], random.poisson(4), p=[0.45, 0.15, 0.1, 0.3]).tolist():
+            box = anywhere().round()
+            known = {"image_id": image, "category_id": label, "bbox": box.tolist()}
+            annotations.append({"id": len(annotations) + 1, **known, "area": box[2] * box[3], "iscrowd": 0})
+            for place in range(random.choice(3, p=[0.4, 0.55, 0.05] if box[2] < 32 else [0.05, 0.85, 0.1])):
+                shift = random.normal(0, random.choice([0.05, 0.25], p=[0.9, 0.1]), 4) * np.tile(box[2:], 2)
+                seen = label - 1 if label == 2 and random.random() < 0.4 else label
+                detect(image, seen, box + shift, random.normal(1.5 - 2 * place, 1))
+        for _ in range(random.poisson(1)):
+            detect(image, int(random.integers(1, 5)), anywhere(), random.normal(-1.5, 1))
+    images = [{"id": id, "width": 640, "height": 480, "light": "day" if id % 3 else "dusk"} for id in range(1, 81)]
+    categories = [{"id": id, "name": name} for id, name in enumerate(names, 1)]
+    truth = {"images": images, "categories": categories, "annotations": annotations}
+    for name, content in {"street_truth.json": truth, "street_detections.json": detections}.items():
+        (folder / name).write_text(json.dumps(content).replace("}, {", "},\n{") + "\n")
+
+
+def write_entities(folder):
+    """A tagger that takes firms for places, and cuts long names short."""
+    random, lines = np.random.default_rng(4), []
+    names = {
+        "LOC": ["Oslo", "Lake Chad", "New South Wales", "Lima"],
+        "ORG": ["Oslo Ferries", "the Rail Board", "Lima Steel Works"],
+        "DATE": ["Monday", "next spring", "the first of May"],
+    }
+    for _ in range(120):
+        for opening, kind in (("From", "LOC"), (", says", "ORG"), (", on", "DATE"))[: random.integers(1, 4)]:
+            words, luck = random.choice(names[kind]).split(), random.random()
+            guess = "LOC" if kind == "ORG" and luck < 0.2 else kind
+            length = 0 if luck > 0.93 else len(words) - (luck > 0.78 and len(words) > 1)
+            lines += [f"{word} O {'B-ORG' if random.random() < 0.02 else 'O'}" for word in opening.split()]
+            for place, word in enumerate(words):
+                mark = "I" if place else "B"
+                lines.append(f"{word} {mark}-{kind} {f'{mark}-{guess}' if place < length else 'O'}")
+        lines.append("")
+    (folder / "news.conll").write_text("\n".join(lines))
+
+
+def write_masks(folder):
+    """Lakes (1) and woods (2) on open land (0), with an unlabelled border (255)."""
+    random, (y, x) = np.random.default_rng(5), np.mgrid[:48, :64]
+    for number in range(1, 13):
+        discs = random.uniform([5, 5, 5], [59, 43, 16], (2, 3))
+        for side, noise in (("truth", 0), ("predicted", 1.5)):
+            mask = np.zeros(x.shape, np.uint8)
+            for label, (left, top, radius) in enumerate(discs + random.normal(0, noise, discs.shape), 1):
+                mask[np.hypot(x - left, y - top) < radius] = label
+            if side == "truth":
+                mask[:2] = 255
+            (folder / "tiles" / side).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(mask).save(folder / "tiles" / side / f"{number:02}.png")
+
+
 def main(folder=Path(__file__).parent):
     images, digits = load_digits(return_X_y=True)
     training = images[:TRAINING_ROWS], digits[:TRAINING_ROWS]
@@ -86,6 +155,9 @@ def main(folder=Path(__file__).parent):
 
     write_scores(folder)
     write_structures(folder)
+    write_boxes(folder)
+    write_entities(folder)
+    write_masks(folder)
 
 
 if __name__ == "__main__":

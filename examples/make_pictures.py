@@ -10,6 +10,9 @@ IMAGES = HERE.parent / "docs" / "images"
 pictures = {
     "digits.png": od.ConfusionMatrix.compute(data=HERE / "digits.csv"),
     "clusters.png": od.ContingencyTable.compute("actual", "ward", data=HERE / "digit_clusters.csv"),
+    "boxes.png": od.BoxConfusion.compute(HERE / "street_truth.json", HERE / "street_detections.json"),
+    "spans.png": od.SpanConfusion.compute(data=HERE / "news.conll"),
+    "masks.png": od.ConfusionMatrix.from_masks(HERE / "tiles/truth", HERE / "tiles/predicted", ignore=255),
 }
 for name, subject in pictures.items():
     subject.plot().figure.savefig(IMAGES / name, dpi=110)

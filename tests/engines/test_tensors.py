@@ -180,3 +180,12 @@ def test_the_loop_in_the_manual():
     names = {"od": od, "model": torch.nn.Identity(), "loader": zip(logits.split(16), labels.split(16), strict=True)}
     exec(re.search(r"## A PyTorch loop.*?```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert names["logged"]["val/macro_f1"] == pytest.approx(metrics.f1_score(labels, logits.argmax(1), average="macro"))
+
+
+def test_boxes_and_tags_as_tensors():
+    image = {"boxes": torch.tensor([[0, 0, 10, 10], [20, 20, 40, 40.0]]), "labels": torch.tensor([1, 2])}
+    found = {"boxes": image["boxes"].clone().requires_grad_(), "labels": torch.tensor([1, 1])}
+    boxes = od.BoxConfusion.compute([image], [found | {"scores": torch.tensor([0.7, 0.7]).bfloat16()}], threshold=0.7)
+    assert boxes.matrix.to_array().tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 0]]
+    ids = torch.tensor([[1, 2, -100], [0, 1, 0]]), torch.tensor([[1, 2, 2], [0, 0, 0]])
+    assert od.SpanConfusion.compute(*ids, labels=["O", "B-X", "I-X"], ignore=-100).score("recall") == 0.5

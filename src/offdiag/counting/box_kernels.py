@@ -181,6 +181,12 @@ def find_slots(first: int, last: int, scores: Array, labels: Array, edges: Array
         slots[d] = low + labels[d]
 
 
+def fill_slots(slots: Array, images: Array, mass: Array, areas: Array, low: float, high: float, found: Array) -> None:
+    """Add up, for each slot, the mass of the images of its detections with an area from `low` to `high`."""
+    for d in range(len(slots)):
+        found[slots[d]] += mass[images[d]] * ((low <= areas[d]) & (areas[d] <= high))
+
+
 def interpolate(
     edges: Array, before: Array, mass: Array, hits: Array, excused: Array, sizes: Array, recalls: Array, found: Array
 ) -> None:
@@ -211,3 +217,11 @@ def interpolate(
                 best = max(best, precisions[i])
                 total += best * (reached[i] - (reached[i - 1] if i else 0.0))
             found[label, setting] = total / max(len(recalls), 1)
+
+
+def add_hits(edges: Array, mass: Array, hits: Array, found: Array) -> None:
+    """Add up, as (classes, settings), the mass of the leaders that hit."""
+    for label in range(len(found)):
+        for i in range(edges[label], edges[label + 1]):
+            for setting in range(found.shape[1]):
+                found[label, setting] += mass[i] * (hits[i] >> setting & 1)

@@ -33,7 +33,7 @@ def coco(saved):
 
 @pytest.mark.parametrize("large", [0, 1 << 20])
 def test_coco_files(coco, reported, monkeypatch, large):
-    monkeypatch.setattr("offdiag.kinds.boxes.coco._LARGE_FILE", large)
+    monkeypatch.setattr("offdiag.kinds.boxes.large_results._LARGE_FILE", large)
     assert compute(*coco) == EXPECTED
     found = reported("boxes", *coco, "--by", "sky", "--cell", "background,cat", "--ignore", "elk")
     assert len(found["examples"]) == len(compute(*coco, ignore="elk").examples(("background", "cat"))) > 0
@@ -181,7 +181,7 @@ def test_no_detections():
     ],
 )
 def test_a_bad_record_is_named(coco, saved, refused, monkeypatch, change, cause, large):
-    monkeypatch.setattr("offdiag.kinds.boxes.coco._LARGE_FILE", large)
+    monkeypatch.setattr("offdiag.kinds.boxes.large_results._LARGE_FILE", large)
     records = copy.deepcopy(DETECTIONS)
     records[2] |= change
     message = refused("boxes", coco[0], saved(json.dumps(records), "bad.json"))

@@ -19,7 +19,7 @@ _FORMATS = get_args(BoxFormat)
 
 def of_arrays(images: Sequence[Mapping[str, Any]], role: str, box_format: BoxFormat | None) -> Side:
     for place, image in enumerate(images):
-        if not isinstance(image, Mapping) or not {"boxes", "labels"} <= image.keys():
+        if not (isinstance(image, dict | Mapping) and "boxes" in image and "labels" in image):
             for key, what in (("keypoints", "keypoints"), ("masks", "instance masks")):
                 if isinstance(image, Mapping) and key in image and "boxes" not in image:
                     raise unsupported(f"{what} without boxes", f"{role}[{place}]")
@@ -36,29 +36,33 @@ def of_arrays(images: Sequence[Mapping[str, Any]], role: str, box_format: BoxFor
             raise unsupported("rotated boxes", f"{role}[{place}]")
         raise InputError(f"{role}[{place}]['boxes'] has the shape {boxes[place].shape}, and needs four numbers a row.")
 
+    keys, sizes = set().union(*images), lengths.tolist()
+
     def column(key: str, otherwise: float | None = None) -> Array | None:
-        if not any(key in image for image in images):
+        if key not in keys:
             return None
         parts = [
             _on_host(image[key]) if key in image else np.full(size, otherwise, float)
-            for image, size in zip(images, lengths, strict=True)
+            for image, size in zip(images, sizes, strict=True)
         ]
-        for place in (place for place, part in enumerate(parts) if part.size != lengths[place]):
+        for place in (place for place, part in enumerate(parts) if part.size != sizes[place]):
             raise InputError(
                 f"{role}[{place}] has {plural(lengths[place], 'box', 'boxes')}, and {parts[place].size} {key}."
             )
-        parts = [parts[place].reshape(-1) for place in filled] or [np.zeros(0, np.int64)]
-        return np.concatenate(parts, dtype=object if len({part.dtype.kind in "US" for part in parts}) > 1 else None)
+        parts = [parts[place] for place in filled] or [np.zeros(0, np.int64)]
+        is_mixed = len({dtype.kind in "US" for dtype in {part.dtype for part in parts}}) > 1
+        return np.concatenate(parts, axis=None, dtype=object if is_mixed else None)
 
     scores, crowds, areas = (
         None if (found := column(key, otherwise)) is None else read_numbers(found, key)
         for key, otherwise in (("scores", None), ("iscrowd", 0), ("area", None))
     )
-    types = {precision_of(getattr(images[place].get("scores"), "dtype", float)) for place in filled}
-    own = {str(getattr(getattr(image["boxes"], "format", None), "name", "")).lower() for image in images} - {""}
+    types = set(map(precision_of, {getattr(images[place].get("scores"), "dtype", float) for place in filled}))
+    formats = {getattr(image["boxes"], "format", None) for image in images}
+    own = {str(getattr(each, "name", "")).lower() for each in formats} - {""}
     if len(own) > 1 or not own <= set(_FORMATS):
         raise InputError(f"The boxes of the {role} say that they are {listing(own)}. Convert them all to XYXY.")
-    has_ids = len(images) and all("image_id" in image for image in images)
+    has_ids = "image_id" in keys and all("image_id" in image for image in images)
     ids = [_on_host(image["image_id"]).item() for image in images] if has_ids else None
     return Side(
         f"the {role}",

@@ -1,6 +1,5 @@
 """COCO's JSON: a data set of images, categories and annotations, or a list of results."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from operator import itemgetter
@@ -9,16 +8,12 @@ from typing import Any
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.counting.keys import Key
 from offdiag.errors import InputError, listing
 from offdiag.kinds.boxes.side import Side, as_boxes, unsupported
 from offdiag.options import BoxFormat
 from offdiag.sources.columns import read_column
-from offdiag.sources.files.file import File
-from offdiag.sources.files.json_tables import ends_in_bracket
 from offdiag.sources.spellings import Label, meaning, number_in, sort_key
 
-_LARGE_FILE = 1 << 20
 _ANGLES = ("rotation", "angle")
 
 
@@ -104,33 +99,3 @@ def _names_of(categories: Mapping[Any, Mapping[str, Any]]) -> dict[Any, Label]:
     names = {id: str(categories[id].get("name") or id) for id in sorted(categories, key=sort_key)}
     uses = Counter(map(meaning, names.values()))
     return {id: name if uses[meaning(name)] == 1 else f"{name} ({id})" for id, name in names.items()}
-
-
-def of_large_results(file: File) -> Side | None:
-    """A long list of plain results, parsed by DuckDB. None if it is anything else, which `of_coco` then explains."""
-    from offdiag.sources.files.database import UnreadableError
-
-    staging = file._open_staging()
-    (staged,) = staging.files
-    with staged.path.open("rb") as stream:
-        head = stream.read(4096)
-    is_plain = re.match(rb"\s*\[\s*\{", head) and not re.search(rb'"(attributes|rotation|angle)"|_id"\s*:\s*"', head)
-    if staged.path.stat().st_size < _LARGE_FILE or not is_plain or not ends_in_bracket(staged.path):
-        return None
-    types = "{image_id: 'DOUBLE', category_id: 'DOUBLE', score: 'DOUBLE', bbox: 'DOUBLE[4]'}"
-    numbers = ("image_id", "category_id", "score", *(f"bbox[{place}]" for place in range(1, 5)))
-    selected = ", ".join(f"coalesce({number}, 'nan') AS n{place}" for place, number in enumerate(numbers))
-    options = f"format = 'array', columns = {types}, compression = 'uncompressed'"
-    table = f"read_json({staging.bind_path(staged.path)}, {options})"
-    try:
-        images, labels, scores, *sides = staging.database.columns(
-            f"SELECT {selected} FROM {table}", f"Reading {staged.name}"
-        )
-    except UnreadableError:
-        return None
-    if any(not (abs(ids) < 2**53).all() or (ids % 1).any() for ids in (images, labels)) or np.isnan(sides[0]).any():
-        return None
-    keys = Key(images.astype(np.int64)), Key(labels.astype(np.int64))
-    return Side(
-        staged.name, *keys, np.column_stack(sides), "xywh", lambda i: f"record {i + 1} of {staged.name}", scores
-    )

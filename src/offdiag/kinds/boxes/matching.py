@@ -16,10 +16,10 @@ from offdiag.counting.threads import in_parallel, parts
 from offdiag.metrics.detections import IOUS, Size
 
 SIZES: dict[Size, tuple[float, float]] = {
-    "all": (0, math.inf),
-    "small": (0, 32**2),
-    "medium": (32**2, 96**2),
-    "large": (96**2, math.inf),
+    "all": (0.0, math.inf),
+    "small": (0.0, 32.0**2),
+    "medium": (32.0**2, 96.0**2),
+    "large": (96.0**2, math.inf),
 }
 _EVERY_IOU = (1 << len(IOUS)) - 1
 _RECALLS = np.linspace(0, 1, 101)
@@ -97,10 +97,11 @@ class Matching:
     def average_precisions(self, size: Size, mass: Array, *, on_grid: bool = True) -> Array:
         """`mass` is each image's. Off COCO's grid of recalls, it is the whole area under the same curve."""
         (leaders, edges, hits, excused), (low, high), cells = self._leaders, SIZES[size], self.detections.cells
-        fits = None if size == "all" else (self.areas >= low) & (self.areas <= high)
-        weights = fits if (mass == 1).all() else mass[cells] if fits is None else mass[cells] * fits
-        before = np.bincount(self._slots, weights, len(leaders) + self.classes + 1).astype(float)
-        excused = self._bits(excused, size) | (0 if fits is None else _EVERY_IOU * ~fits[leaders])
+        before = np.zeros(len(leaders) + self.classes + 1)
+        kernels.for_work(kernels.fill_slots, self._work)(
+            self._slots, cells, mass.astype(float), self.areas, low, high, before
+        )
+        excused = self._bits(excused, size) | _EVERY_IOU * ((self.areas[leaders] < low) | (self.areas[leaders] > high))
         # COCO compares a recall with its grid as floats. Sums of fractions need some slack to reach it.
         recalls = _RECALLS - 1e-12 * (mass % 1).any() if on_grid else _RECALLS[:0]
         found = np.full((self.classes, len(IOUS)), np.nan)
@@ -111,11 +112,7 @@ class Matching:
 
     @np.errstate(all="ignore")
     def recalls(self, size: Size, most: int, mass: Array) -> Array:
-        leaders, _, hits, _ = self._leaders
-        own, labels, bits = (
-            mass[self.detections.cells[leaders]] * (self.ranks[leaders] < most),
-            self.labels[leaders],
-            self._bits(hits, size),
-        )
-        found = [np.bincount(labels, own * (bits >> setting & 1), self.classes) for setting in range(len(IOUS))]
-        return np.asarray(np.transpose(found) / self._class_sizes(size, mass)[:, None])
+        (leaders, edges, hits, _), found = self._leaders, np.zeros((self.classes, len(IOUS)))
+        own = mass[self.detections.cells[leaders]].astype(float) * (self.ranks[leaders] < most)
+        kernels.for_work(kernels.add_hits, self._work)(edges, own, self._bits(hits, size), found)
+        return np.asarray(found / self._class_sizes(size, mass)[:, None])

@@ -58,7 +58,8 @@ class Images:
 
     def place_of(self, id: Any, file_name: Any = None) -> int | None:
         """A file's name says more than an id, which each export makes up anew."""
-        names = [name for name in (file_name, id) if isinstance(name, str)][:1]
+        if not (names := [name for name in (file_name, id) if isinstance(name, str)][:1]):
+            return self._by_id.get(str(id))
         by_name = next(
             (found for text in names for name in _names(text) if (found := self._by_name.get(name)) is not None), None
         )

@@ -3,9 +3,12 @@
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from numbers import Real
+from operator import call
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,7 +20,8 @@ from offdiag.counting.regions import Regions
 from offdiag.counting.threads import in_parallel
 from offdiag.errors import InputError, listing
 from offdiag.kinds.boxes.arrays import of_arrays
-from offdiag.kinds.boxes.coco import of_coco, of_large_results
+from offdiag.kinds.boxes.coco import of_coco
+from offdiag.kinds.boxes.large_results import parser_of_results
 from offdiag.kinds.boxes.pairing import Images, named_labels
 from offdiag.kinds.boxes.side import MOST_IN_AN_IMAGE, Side, are_shares
 from offdiag.kinds.boxes.tables import of_table
@@ -60,9 +64,10 @@ class BoxReader(RegionReader):
         self.facts()
         given = [(actual, "truth"), *((each, "detections") for each in predictions)]
         are_files = all(isinstance(each, str | os.PathLike | File) for each, _ in given)
-        truth, *detections = in_parallel(lambda each: self._side(*each), given[::-1], math.inf if are_files else 0)[
-            ::-1
-        ]
+        with ExitStack() as opened:
+            # Everything is set up first, since parsing the truth would keep the other threads from Python.
+            readers = [self._reader_of(*each, opened) for each in given]
+            truth, *detections = in_parallel(call, readers[::-1], math.inf if are_files else 0)[::-1]
         if any(
             set(truth.paths) & set(side.paths) - {p for p in truth.paths if p.name == "classes.txt"}
             for side in detections
@@ -122,7 +127,7 @@ class BoxReader(RegionReader):
 
         return {name: ordered(self.options.get(name)) for name in PER_ITEM}
 
-    def _side(self, given: Any, role: str) -> Side:
+    def _reader_of(self, given: Any, role: str, opened: ExitStack) -> Callable[[], Side]:
         box_format = self.options.get("box_format")
         fields = (
             [name for option in PER_ITEM for name in names_in(self.options.get(option), -1)] if role == "truth" else []
@@ -133,21 +138,20 @@ class BoxReader(RegionReader):
             and (folder := Path(given).expanduser()).is_dir()
             and not any(folder.rglob("*.parquet"))
         ):
-            return of_yolo(folder, has_scores=role != "truth")
+            return partial(of_yolo, folder, has_scores=role != "truth")
         if isinstance(given, str | os.PathLike | File):
-            with as_file(given) as file:
-                return _of_file(file, role, box_format, fields)
+            return _reader_of_file(opened.enter_context(as_file(given)), role, box_format, fields)
         if isinstance(given, Mapping) and "boxes" in given:
             given = [given]
         if isinstance(given, list | tuple) and not (
             given and isinstance(given[0], Mapping) and "image_id" in given[0] and "boxes" not in given[0]
         ):
-            return of_arrays(given, role, box_format) if given or role == "truth" else of_coco([], "the detections")
+            return partial(of_arrays if given or role == "truth" else of_coco, given, role, box_format)
         if isinstance(given, list | tuple) or (isinstance(given, Mapping) and {"annotations", "images"} & given.keys()):
-            return of_coco(given, f"the {role}", box_format)
+            return partial(of_coco, given, f"the {role}", box_format)
         if not (isinstance(given, Mapping) or hasattr(given, "columns")):
             raise InputError(f"The {role} must be a path, COCO's dicts, a table, or a list with a dict for each image.")
-        return of_table(given, role, box_format, fields)
+        return partial(of_table, given, role, box_format, fields)
 
     def _listed_images(self, yolo_folder: Any) -> Mapping[Any, Mapping[str, Any]] | None:
         given = self.options.get("images")
@@ -169,17 +173,22 @@ def _positions(own: Any, ids: Sequence[Any]) -> Array | None:
     return np.array([index[id] for id in ids], np.int64) if len(index) == len(ids) else None
 
 
-def _of_file(file: File, role: str, box_format: BoxFormat | None, fields: Sequence[str]) -> Side:
-    staging = file._open_staging()
-    if len(staging.files) == 1 and staging.files[0].kind == "json":
-        if role != "truth" and not box_format and (quick := of_large_results(file)):
-            return replace(quick, paths=staging.paths)
+def _reader_of_file(file: File, role: str, box_format: BoxFormat | None, fields: Sequence[str]) -> Callable[[], Side]:
+    staging, as_table = file._open_staging(), partial(of_table, file, role, box_format, fields)
+    if len(staging.files) > 1 or staging.files[0].kind != "json":
+        return as_table
+
+    def parsed() -> Side:
         (text,) = read_text(file)
-        if not re.search(r"\}\s*\n\s*\{", text.content[: 1 << 16]) and re.search(
-            r'"(annotations|images|category_id)"|^\s*\[\s*\]', text.content
-        ):
-            return replace(of_coco(text.as_json(), text.name, box_format), paths=staging.paths)
-    return of_table(file, role, box_format, fields)
+        has_lines = re.search(r"\}\s*\n\s*\{", text.content[: 1 << 16])
+        if has_lines or not re.search(r'"(annotations|images|category_id)"|^\s*\[\s*\]', text.content):
+            return as_table()
+        return replace(of_coco(text.as_json(), text.name, box_format), paths=staging.paths)
+
+    if role == "truth" or box_format:
+        return parsed
+    quickly = parser_of_results(staging)
+    return lambda: quickly() or parsed()
 
 
 def _in_one_unit(sides: Sequence[Side], places: Sequence[Array], images: Images) -> list[Array]:

@@ -96,8 +96,8 @@ class Matched(OfEachClass):
         tally = self.tally
         if "cluster" in tally.keys:
             return tally.keys["cluster"]
-        names = self.item_names
-        return Key(np.arange(len(tally)), objects(names) if len(set(names)) == len(names) else np.arange(len(tally)))
+        is_named = not tally.keys["id"].among([UNNAMED_ITEM]).all() and len(set(self.item_names)) == len(tally)
+        return Key(np.arange(len(tally)), objects(self.item_names) if is_named else np.arange(len(tally)))
 
     @cached_property
     def item_names(self) -> list[Any]:

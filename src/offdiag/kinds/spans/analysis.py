@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from offdiag.arrays import Array
+from offdiag.arrays import Array, run_starts
 from offdiag.counting.grouping import Packing
 from offdiag.counting.values import entries_of
 from offdiag.errors import InputError
@@ -93,11 +93,15 @@ class Entities(Matched):
 
 def _equal_pairs(mine: Array, theirs: Array) -> tuple[Array, Array]:
     """The places of equal values, paired one to one, so that the second of a repeated one needs a second partner."""
-    my_order, their_order = mine.argsort(kind="stable"), theirs.argsort(kind="stable")
-    mine, theirs = mine[my_order], theirs[their_order]
-    partner = theirs.searchsorted(mine) + np.arange(len(mine)) - mine.searchsorted(mine)
-    found = partner < theirs.searchsorted(mine, "right")
-    return my_order[found], their_order[partner[found]]
+    both = np.concatenate([mine, theirs])
+    order = both.argsort(kind="stable")  # quick, since each side is nearly in order already
+    starts = run_starts(both[order])
+    ends, before = np.append(starts[1:], len(both))[: len(starts)], np.append(0, np.cumsum(order < len(mine)))
+    own = before[ends] - before[starts]  # in each run of equal values, these come first
+    pairs = np.minimum(own, ends - starts - own)
+    run = np.repeat(np.arange(len(starts)), pairs)
+    places = np.arange(len(run)) + (starts + pairs - pairs.cumsum())[run]
+    return order[places], order[places + own[run]] - len(mine)
 
 
 def _starting_inside(starts: Array, ends: Array, others: Array) -> tuple[Array, Array]:

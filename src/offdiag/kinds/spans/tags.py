@@ -44,7 +44,7 @@ def entities_of(tags: Key, lengths: Array, where: Callable[[int], str]) -> tuple
     prefix, kind = np.array([ord(first) for first, _ in parts], np.uint8)[codes], types.codes[codes]
     opens, closes = ((prefix == ord(mark)) | (prefix == ord("S")) for mark in "BE")
     edges = np.append(0, np.cumsum(lengths))
-    sentence = np.searchsorted(edges, inside, "right") - 1
+    sentence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[inside]
     follows = np.zeros(len(inside), bool)  # whether the token before is of the same type
     follows[1:] = (np.diff(inside) == 1) & (sentence[1:] == sentence[:-1]) & (kind[1:] == kind[:-1])
     first = np.flatnonzero(opens | ~follows | np.roll(closes, 1))
@@ -59,7 +59,9 @@ def entities_of(tags: Key, lengths: Array, where: Callable[[int], str]) -> tuple
     signs |= {"free B"} if (opens & ~follows).any() else set()
     signs |= {"free E"} if (closes & ~np.roll(follows, -1)).any() else set()
     labels = Key(kind[first], types.levels).compact()
-    return Regions(len(lengths), sentence[first], labels, {name: c.astype(float) for name, c in columns.items()}), signs
+    return Regions(
+        len(lengths), sentence[first].astype(np.int64), labels, {name: c.astype(float) for name, c in columns.items()}
+    ), signs
 
 
 def required_marks(signs: Collection[str]) -> int:

@@ -73,10 +73,14 @@ class Staging:
             self._folder = tempfile.TemporaryDirectory(prefix="offdiag-", ignore_cleanup_errors=True)
             SCRATCH.add(Path(self._folder.name))
         self._copies = 0
-        self.database = Database(Path(self._folder.name), progress)
+
+    @cached_property
+    def database(self) -> Database:
+        return Database(Path(self._folder.name), self._progress)
 
     def close(self) -> None:
-        self.database.close()
+        if "database" in vars(self):
+            self.database.close()
         self._folder.cleanup()
         SCRATCH.discard(Path(self._folder.name))
 
