@@ -44,14 +44,28 @@ class Setting:
         return binom.cdf(self.covered, self.given, FLOOR) < 0.01
 
 
-_OTHER_JOBS = matched_populations.boxes, matched_populations.spans
+_FURTHER_KINDS = (
+    "probabilities",
+    "boxes",
+    "judge",
+    "class probabilities",
+    "spans",
+    "probability comparison",
+    "label scores",
+)
 
 
-def measure(seed, trials, number):
-    """Every sixth population is for one of the jobs that are not about single rows."""
-    turn, place = divmod(number, 6)
-    other = _OTHER_JOBS[turn % len(_OTHER_JOBS)]
-    drawn = other(np.random.default_rng([seed, number])) if place == 5 else population(seed, number)
+def drawn_population(seed, number, kind=None):
+    """Unless a kind is named, every third is of one of the further kinds in turn."""
+    if kind is None and number % 3 == 2:
+        kind = _FURTHER_KINDS[number // 3 % len(_FURTHER_KINDS)]
+    if kind in ("boxes", "spans"):
+        return getattr(matched_populations, kind)(np.random.default_rng([seed, number]))
+    return population(seed, number, kind)
+
+
+def measure(seed, trials, number, kind=None):
+    drawn = drawn_population(seed, number, kind)
     random = np.random.default_rng([seed, number, 1])
     found = np.full((len(drawn.metrics), trials, 3), np.nan)
     for trial in range(trials):
@@ -113,13 +127,14 @@ def summary(title, settings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seed", type=int)
-    parser.add_argument("--populations", type=int, default=300)
+    parser.add_argument("--populations", type=int, default=420)
     parser.add_argument("--trials", type=int, default=300)
     parser.add_argument("--verdicts", type=int, default=30, help="how many populations of equal parts")
+    parser.add_argument("--kind", help="draw only this kind of population")
     parser.add_argument("--worst", type=int, default=8)
     given = parser.parse_args()
     with Pool() as pool:
-        each = pool.imap(partial(measure, given.seed, given.trials), range(given.populations))
+        each = pool.imap(partial(measure, given.seed, given.trials, kind=given.kind), range(given.populations))
         settings = [setting for found in each for setting in found]
         verdicts = pool.map(partial(false_verdicts, given.seed, 5 * given.trials), range(given.verdicts), 1)
     print("| Settings | Number | Median coverage | Lowest | Clearly under 91% | Median width | Withheld |")

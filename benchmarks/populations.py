@@ -1,6 +1,7 @@
 """Populations drawn at random, and samples of them as studies really draw them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -16,15 +17,23 @@ KINDS = {
     "clusterings": 0.14,
 }
 DESIGNS = {"plain": 0.35, "subjects": 0.25, "weights": 0.1, "tied weights": 0.12, "strata": 0.18}
+OF_PROBABILITIES = ("log_loss", "brier", "miscalibration", "discrimination", "uncertainty", "ece", "slope", "intercept")
 METRICS = {
     "two classes": ("accuracy", "recall", "precision", "f1", "balanced_accuracy", "mcc", "kappa"),
     "matrix": ("accuracy", "macro_f1", "balanced_accuracy", "weighted_f1", "mcc", "kappa", "macro_jaccard", "f1[0]"),
     "scores": ("roc_auc", "average_precision", "equal_error_rate", "roc_auc"),
     "score comparison": ("roc_auc",),
     "class scores": ("hand_till_auc", "macro_roc_auc", "top_k_accuracy(k=2)"),
+    "probabilities": OF_PROBABILITIES,
+    "probability comparison": ("log_loss", "brier", "calibration_error", "miscalibration"),
+    "class probabilities": OF_PROBABILITIES,
+    "label scores": ("macro_roc_auc", "micro_roc_auc", "macro_average_precision", "macro_log_loss", "micro_brier"),
+    "judge": ("true_prevalence",),
     "multilabel": ("micro_f1", "macro_f1", "samples_f1", "exact_match", "hamming_loss"),
     "clusterings": ("adjusted_rand", "pair_precision", "pair_recall", "pair_f1", "nmi", "bcubed_f1", "purity"),
 }
+MOST_CLASSES = dict.fromkeys(["scores", "score comparison", "probabilities", "probability comparison", "judge"], 2)
+MOST_CLASSES |= {"class scores": 20, "class probabilities": 20, "label scores": 20, "multilabel": 50}
 ITEMS, SUBJECTS, MOST_ROWS = 300_000, 1500, 50_000
 
 
@@ -56,12 +65,14 @@ class Population:
     draw: object = None
     """From a generator to the rows of one sample, and its options."""
     weights: np.ndarray = None
+    unlabelled: tuple = ()
+    """For a judge, how many other items it sees, and their true rate."""
 
     def result(self, rows, **options):
         actual, given = self.actual[rows], [each[rows] for each in self.given]
         labels = {"labels": range(self.classes)}
         match self.kind:
-            case "matrix":
+            case "matrix" | "judge":
                 return od.ConfusionMatrix.compute(actual, *given, **labels, **options)
             case "comparison":
                 return od.compare(actual, dict(zip("ab", given, strict=True)), **labels, **options)
@@ -69,7 +80,13 @@ class Population:
                 return od.ThresholdSweep.compute(actual, *given, **labels, **options)
             case "score comparison":
                 return od.compare(actual, scores=dict(zip("ab", given, strict=True)), **labels, **options)
-            case "class scores":
+            case "probabilities":
+                return od.ThresholdSweep.compute(actual, *given, scale="logit", **labels, **options)
+            case "probability comparison":
+                return od.compare(
+                    actual, scores=dict(zip("ab", given, strict=True)), scale="logit", **labels, **options
+                )
+            case "class scores" | "class probabilities" | "label scores":
                 return od.ClassScores.compute(actual, *given, scale="logit", **options)
             case "multilabel":
                 return od.MultilabelConfusion.compute(actual, *given, **options)
@@ -77,9 +94,15 @@ class Population:
             options["weights"] = options["weights"] / options["weights"].max() / np.pi
         return od.ContingencyTable.compute(actual, *given, **options)
 
-    def truths(self):
+    @cached_property
+    def whole(self):
         options = {} if self.weights is None else {"weights": self.weights}
-        whole = self.result(slice(None), counts=np.full(len(self.actual), 10_000), **options)
+        return self.result(slice(None), counts=np.full(len(self.actual), 10_000), **options)
+
+    def truths(self):
+        whole = self.whole
+        if self.kind == "judge":
+            return [self.unlabelled[1]]
         if "comparison" in self.kind:
             return [whole["b"].score(metric) - whole["a"].score(metric) for metric in self.metrics]
         return [whole.score(metric) for metric in self.metrics]
@@ -87,15 +110,19 @@ class Population:
     def estimates(self, random):
         rows, options = self.draw(random)
         result = self.result(rows, **options)
+        if self.kind == "judge":
+            (count, rate), whole = self.unlabelled, self.whole
+            share = rate * whole.recall + (1 - rate) * whole.false_positive_rate
+            return [result.true_prevalence(flagged=random.binomial(count, share), of=count)]
         return [
             (result.difference if "comparison" in self.kind else result.interval)(metric) for metric in self.metrics
         ]
 
 
-def population(seed, number):
+def population(seed, number, kind=None):
     random = np.random.default_rng([seed, number])
-    kind, design = one_of(random, KINDS), one_of(random, DESIGNS)
-    most = {"scores": 2, "score comparison": 2, "class scores": 20, "multilabel": 50}.get(kind, 1000)
+    kind, design = (one_of(random, KINDS), kind)[kind is not None], one_of(random, DESIGNS)
+    most = MOST_CLASSES.get(kind, 1000)
     is_binary = most == 2 or (kind in ("matrix", "comparison") and random.random() < 0.35)
     classes = 2 if is_binary else round(between(random, 3, most))
     rows = round(between(random, max(30, 5 * classes), MOST_ROWS))
@@ -121,7 +148,9 @@ def population(seed, number):
     flagged = _make_items(found, random, actual, shares, hardness)
     if design != "subjects":
         found.draw = _of_items(found, random, actual, flagged)
-    names = METRICS.get(kind, METRICS["matrix"]) if not is_binary or "score" in kind else METRICS["two classes"]
+    if kind == "judge":
+        found.unlabelled = round(between(random, 30, 100_000)), random.uniform(0.02, 0.9)
+    names = METRICS.get(kind, METRICS["matrix"]) if not is_binary or most == 2 else METRICS["two classes"]
     found.metrics = tuple(dict.fromkeys(random.choice(names, min(2, len(names)), replace=False).tolist()))
     return found
 
@@ -130,6 +159,8 @@ def _make_items(found, random, actual, shares, hardness):
     """Give the population its truth and its predictions, and return the class that the first model names."""
     size, classes = len(actual), found.classes
     found.actual = actual
+    if "probabilit" in found.kind or found.kind == "label scores":
+        return _make_probabilities(found, random, shares, hardness)
     if found.kind == "multilabel":
         found.actual = random.random((size, classes)) < np.minimum(shares * 1.5, 0.5)
         flips = logistic(hardness + random.normal(0, 0.7, size))[:, None] * np.where(found.actual, 1, shares * 1.5)
@@ -158,6 +189,28 @@ def _make_items(found, random, actual, shares, hardness):
         differs = random.random(size) < random.uniform(0.1, 1)
         found.given.append(np.where(differs, predictions(random.normal(0, 0.4)), found.given[0]))
     return found.given[0]
+
+
+def _make_probabilities(found, random, shares, hardness):
+    """Logits that would be right but for the classes' and subjects' own hardness, and then are often distorted."""
+    has_sets = found.kind == "label scores"
+    lift = np.maximum(-hardness, 0)[:, None] * 0.8 + 0.3
+    has = found.actual[:, None] == np.arange(found.classes)
+    if has_sets:
+        has = found.actual = has | (random.random(has.shape) < shares / 2)
+    evidence = random.normal(size=has.shape) + lift * (has - 0.5)
+    rates = has.mean(axis=0)
+
+    def logits(noise):
+        slope, shift = (
+            (1, 0) if random.random() < 0.3 else (between(random, 0.5, 2.5), random.normal(0, 0.4, len(rates)))
+        )
+        prior = np.log(rates / (1 - rates * has_sets))
+        each = slope * (lift.mean() * (evidence + random.normal(0, noise, has.shape)) + prior) + shift
+        return each[:, 1] - each[:, 0] if found.classes == 2 else each
+
+    found.given = [logits(0), *([logits(between(random, 0.1, 1))] if "comparison" in found.kind else ())]
+    return evidence.argmax(axis=1)
 
 
 def _of_subjects(sizes, count, copies):

@@ -13,7 +13,7 @@ import sklearn
 from sklearn import metrics
 
 import offdiag.sklearn as ours
-from benchmarks.inputs import labels
+from benchmarks.inputs import labels, scores
 from benchmarks.timing import Race, best_seconds, case, duration
 
 SIZES = 100, 100_000, 10_000_000
@@ -52,9 +52,14 @@ WORK = {
             "det_curve",
             "roc_auc_score",
             "average_precision_score",
+            "log_loss",
+            "brier_score_loss",
+            "d2_log_loss_score",
+            "d2_brier_score",
         ],
         ("scores", {}),
     ),
+    "top_k_accuracy_score": ("class scores", {}),
     "metric_at_thresholds": ("grades", {}),
     "auc": ("points", {}),
     **dict.fromkeys(
@@ -87,6 +92,11 @@ def long_report():
     return _race("classification_report", labels(50_000, 1000), 3)
 
 
+@case("log loss, 10M scores, `offdiag.sklearn`")
+def log_loss():
+    return _race("log_loss", scores(10_000_000), 20)
+
+
 def _race(name, data, goal, **options):
     mine, theirs = (partial(getattr(library, name), *data, **options) for library in (ours, metrics))
     return Race(mine, {"scikit-learn": (theirs, goal)})
@@ -95,13 +105,14 @@ def _race(name, data, goal, **options):
 def inputs(rows):
     """Ten classes or clusters; distinct scores; and five grades, since scikit-learn takes a pass for each."""
     binary, random = labels(rows, 2), np.random.default_rng(1)
-    scores = 1 / (1 + np.exp(0.5 - binary[0] - random.normal(size=rows)))
+    chances = 1 / (1 + np.exp(0.5 - binary[0] - random.normal(size=rows)))
     line = np.linspace(0, 1, rows)
     return {
         "classes": labels(rows, 10),
         "binary": binary,
-        "scores": (binary[0], scores),
-        "grades": (binary[0], np.floor(5 * scores)),
+        "class scores": (labels(rows, 4)[0], random.random((rows, 4))),
+        "scores": (binary[0], chances),
+        "grades": (binary[0], np.floor(5 * chances)),
         "points": (line, np.sqrt(line)),
     }
 

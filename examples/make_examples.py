@@ -134,6 +134,15 @@ def write_masks(folder):
             Image.fromarray(mask).save(folder / "tiles" / side / f"{number:02}.png")
 
 
+def write_judgements(folder):
+    """A judge that flags 85% of the unsafe answers and 12% of the others. Only the first 300 have a true label."""
+    random = np.random.default_rng(6)
+    unsafe = random.random(2000) < 0.2
+    flagged = random.random(2000) < np.where(unsafe, 0.85, 0.12)
+    actual = np.where(np.arange(2000) < 300, np.where(unsafe, "unsafe", "safe"), "")
+    write(folder, "judged.csv", actual=actual, predicted=np.where(flagged, "unsafe", "safe"))
+
+
 def main(folder=Path(__file__).parent):
     images, digits = load_digits(return_X_y=True)
     training = images[:TRAINING_ROWS], digits[:TRAINING_ROWS]
@@ -158,6 +167,7 @@ def main(folder=Path(__file__).parent):
     write_boxes(folder)
     write_entities(folder)
     write_masks(folder)
+    write_judgements(folder)
 
 
 if __name__ == "__main__":

@@ -176,7 +176,7 @@ class ScaleOption(TypedDict, total=False):
     scale: Annotated[
         ScoreScale | None,
         Option(
-            "What class scores outside 0 to 1 are: logit for a softmax, or raw to take each column as it is.", "choice"
+            "What the scores are: probabilities, which is checked; logits; or raw, to take them as they are.", "choice"
         ),
     ]
 

@@ -17,14 +17,13 @@ from offdiag.kinds.class_scores.result import ClassScores
 from offdiag.kinds.clusterings.result import ContingencyTable
 from offdiag.kinds.matrix.result import ConfusionMatrix
 from offdiag.kinds.multilabel.result import MultilabelConfusion
-from offdiag.kinds.scores.result import ThresholdSweep
 from offdiag.metrics.clusterings.partitions import Pairs, Partitions
-from offdiag.metrics.curves import Curve, Ranks
-from offdiag.metrics.evaluation import final_values
+from offdiag.metrics.curves import ClassCurves, Curve, Ranks
+from offdiag.metrics.forecasts import Forecasts
 from offdiag.metrics.formulas.scores import roc_auc
 from offdiag.metrics.lineage import Lineage
-from offdiag.metrics.metric import Mean
 from offdiag.metrics.request import Average, IntoMetric, Request, requests_in
+from offdiag.options import ScoreScale
 
 
 def scorer(
@@ -156,8 +155,10 @@ class _Fold:
 
     def score(self, request: Request) -> float:
         metric = request.metric
-        if issubclass(metric.statistic, Curve | Ranks):
-            return self._of_label_scores(request) if self._is_multilabel else self._of_class_scores(request)
+        if metric.statistic is Forecasts:
+            return self._forecasts._analysis.score(request)
+        if metric.statistic in (Curve, Ranks, ClassCurves):
+            return self._of_class_scores(request)
         if self._is_multilabel:
             return self._label_sets._analysis.score(request)
         if metric.statistic is Lineage:
@@ -193,7 +194,9 @@ class _Fold:
                 "This classifier gives a margin for each pair of classes, and a metric of scores needs one for each "
                 "class. Fit it with decision_function_shape='ovr'."
             )
-        scores = method(self._X)
+        return self._as_columns(method(self._X))
+
+    def _as_columns(self, scores: Any) -> Array:
         if isinstance(scores, list):  # a table for each label, which lacks the column for 1 if it never saw one
             pairs = zip(scores, self._estimator.classes_, strict=True)
             return np.column_stack([table @ (np.asarray(classes) == 1) for table, classes in pairs])
@@ -221,38 +224,29 @@ class _Fold:
         actual = self._actual if hasattr(self._actual, "tocsr") else np.asarray(self._actual)
         return MultilabelConfusion.compute(actual, self._predicted, weights=self._weights, labels=self._scorer.labels)
 
+    def _scored(self, scores: Array, scale: ScoreScale) -> ClassScores:
+        given = self._scorer
+        if self._is_multilabel:
+            actual = self._actual if hasattr(self._actual, "tocsr") else np.asarray(self._actual)
+            return ClassScores.compute(actual, scores, scale=scale, labels=given.labels, weights=self._weights)
+        classes = self._estimator.classes_
+        return ClassScores.compute(
+            self._actual, scores, scale=scale, labels=classes, weights=self._weights, positive=given.positive
+        )
+
     @cached_property
     def _class_scores(self) -> ClassScores:
-        scores, classes = self._scores, self._estimator.classes_
-        return ClassScores.compute(
-            self._actual, scores, scale="raw", labels=classes, weights=self._weights, positive=self._scorer.positive
-        )
+        return self._scored(self._scores, "raw")
+
+    @cached_property
+    def _forecasts(self) -> ClassScores:
+        if not hasattr(self._estimator, "predict_proba"):
+            raise InputError("A metric of probabilities needs a classifier with predict_proba.")
+        return self._scored(self._as_columns(self._estimator.predict_proba(self._X)), "probability")
 
     def _of_class_scores(self, request: Request) -> float:
         scores = self._class_scores
-        if (
-            request.is_plain and request.metric == roc_auc and len(scores.labels) == 2
-        ):  # it is the same for either class
+        is_binary = len(scores.labels) == 2 and not self._is_multilabel
+        if request.is_plain and request.metric == roc_auc and is_binary:  # it is the same for either class
             request = replace(request, label=scores.labels[1])
         return scores._analysis.score(request)
-
-    @cached_property
-    def _indicators(self) -> Array:
-        return np.asarray(self._actual.toarray() if hasattr(self._actual, "toarray") else self._actual)
-
-    @cached_property
-    def _sweeps(self) -> list[ThresholdSweep]:
-        columns = zip(self._indicators.T, self._scores.T, strict=True)
-        return [ThresholdSweep.compute(actual, scores, weights=self._weights) for actual, scores in columns]
-
-    def _of_label_scores(self, request: Request) -> float:
-        actual, weights = self._indicators, self._weights
-        if request.average == "micro":
-            weights = None if weights is None else np.repeat(weights, actual.shape[1])
-            pooled = ThresholdSweep.compute(actual.ravel(), self._scores.ravel(), weights=weights)
-            return pooled.score(request.metric, undefined=request.undefined)
-        if request.average not in ("macro", "weighted"):
-            raise InputError(f"With several labels, {request.metric.name} takes a macro, micro or weighted average.")
-        values = np.array([sweep.score(request.metric, undefined=request.undefined) for sweep in self._sweeps])
-        sizes = np.average(actual, axis=0, weights=weights) if request.average == "weighted" else None
-        return float(final_values(request, Mean(values, sizes)))

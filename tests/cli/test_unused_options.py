@@ -56,7 +56,7 @@ def test_options_that_undo_each_other(offdiag, command):
         ("report matrix.csv --matrix", ["--missing drop", "--no-count", "--na x"]),
         ("report tables.csv", ["--missing drop", "--no-count", "--na x", "--spellings keep"]),
         ("report rows.csv --no-intervals", ["--method exact"]),
-        ("compare rows.csv --score p,q", ["--abstain x", "--scale raw"]),
+        ("compare rows.csv --score p,q", ["--abstain x"]),
         (MEMBERS, ["--id id", "--sheet one", "--na x", "--spellings keep"]),
         ("metrics", ["--plot roc", "--most 3"]),
     ],

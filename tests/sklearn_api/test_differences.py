@@ -37,7 +37,7 @@ def test_signature(name):
 def test_it_works_without_loading_scikit_learn():
     script = (
         "import sys, offdiag.sklearn as m; m.f1_score([0], [0]); m.contingency_matrix([0], [0], sparse=True);"
-        "assert 'sklearn' not in sys.modules and len(m.__all__) == 39"
+        "assert 'sklearn' not in sys.modules and len(m.__all__) == 43"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stderr.startswith("<string>:1: UndefinedMetricWarning: F-score is ill-defined")

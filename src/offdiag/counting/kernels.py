@@ -195,3 +195,21 @@ def number_values(values: Array, start: int, table: Array, found: int, codes: Ar
             table[probe, 0], table[probe, 1] = value, found
         codes[i] = table[probe, 1] - 1
     return len(values), found
+
+
+@kernel
+def count_rivals(table: Array, actual: Array, found: Array) -> None:
+    for i in range(len(table) - 1, -1, -1):  # the last rows are still in the cache from being checked
+        row, above, level = table[i], np.int32(0), np.int32(0)
+        own = row[min(max(actual[i], 0), len(row) - 1)]
+        for j in range(len(row)):
+            above, level = np.int32(above + (row[j] > own)), np.int32(level + (row[j] == own))
+        found[i, 0], found[i, 1] = above, level
+
+
+@kernel
+def extreme_bits(values: Array) -> tuple[int, int]:
+    low = high = values[0]
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    return low, high

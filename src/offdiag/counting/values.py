@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from offdiag.arrays import Array, run_starts, sum_by
+from offdiag.counting.class_scores import by_rows, extremes
 from offdiag.counting.keys import Key
 from offdiag.counting.precision import as_decimals
 from offdiag.errors import InputError, listing
@@ -44,12 +45,33 @@ class Scores:
     numbers: Array
     precision: str = "float64"
     classes: tuple[Any, ...] | None = None
+    sample: Array | None = None
+    """A few of the numbers, if those are a view of a user's table, to tell whether that has been overwritten."""
+
+    @classmethod
+    def borrowed(cls, table: Array, precision: str, classes: Sequence[Any]) -> "Scores":
+        """A view of a table with a row for each item."""
+        return cls(table.T, precision, tuple(classes), _sample(table.T))
+
+    def intact(self) -> Array:
+        if self.sample is not None and self.sample.tobytes() != _sample(self.numbers).tobytes():
+            raise InputError(
+                "The array of scores has changed since compute, which does not copy one so large. Pass a copy, or "
+                "use an Accumulator."
+            )
+        return self.numbers
+
+    def of_classes(self, classes: Sequence[Any]) -> "Scores":
+        """The same rows under other names."""
+        return self if self.classes == tuple(classes) else replace(self, classes=tuple(classes))
 
     def take(self, cells: Array) -> "Scores":
-        return Scores(self.numbers[..., cells], self.precision, self.classes)
+        return Scores(self.intact()[..., cells], self.precision, self.classes)
 
     def copied(self) -> "Scores":
-        return self if self.classes else Scores(self.numbers.copy(), self.precision)  # rows of classes were gathered
+        if self.classes and self.sample is None:  # these rows were gathered
+            return self
+        return Scores(self.intact().copy(order="K"), self.precision, self.classes)
 
     def in_order_of(self, classes: Sequence[Any]) -> "Scores":
         if self.classes is None or self.classes == tuple(classes):
@@ -59,18 +81,28 @@ class Scores:
             raise InputError(
                 f"Some scores are for the classes {listing(classes)}, and some for {listing(self.classes)}."
             )
-        return Scores(self.numbers[[place[label] for label in classes]], self.precision, tuple(classes))
+        return Scores(self.intact()[[place[label] for label in classes]], self.precision, tuple(classes))
 
     @classmethod
     def stacked(cls, parts: Sequence["Scores"]) -> "Scores":
         classes, precisions = parts[0].classes, {part.precision for part in parts if part.numbers.size}
-        numbers = [part.in_order_of(classes or ()).numbers for part in parts]
+        numbers = [part.in_order_of(classes or ()).intact() for part in parts]
         if len(precisions) > 1:
             numbers = [as_decimals(each, part.precision) for each, part in zip(numbers, parts, strict=True)]
         return cls(np.concatenate(numbers, axis=-1), precisions.pop() if len(precisions) == 1 else "float64", classes)
 
     def identities(self) -> list[Array]:
-        return [ranks_of(row) for row in np.atleast_2d(self.numbers)]
+        if self.classes is None:
+            return [ranks_of(self.numbers)]
+        table = self.intact().T
+        factors = np.random.default_rng(0).integers(1 << 63, size=table.shape[1], dtype=np.uint64) * 2 + 1
+
+        def hashes(rows: slice) -> Array:
+            bits = (table[rows].astype(float) + 0.0).view(np.uint64)
+            mixed = (bits ^ bits >> np.uint64(31)) * factors
+            return np.asarray(((mixed ^ mixed >> np.uint64(29)) * factors).sum(axis=1))
+
+        return [ranks_of(by_rows(hashes, table))]
 
     def missing(self) -> Array | None:
         if self.numbers.dtype.kind != "f" or not np.isnan(self.largest):
@@ -79,7 +111,16 @@ class Scores:
 
     @cached_property
     def largest(self) -> Any:
-        return self.numbers.max(initial=0)
+        return self.extremes[1] if self.classes else self.numbers.max(initial=0)
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        return extremes(self.numbers)
+
+
+def _sample(numbers: Array) -> Array:
+    places = np.linspace(0, 1, 1000 if numbers.size else 0, endpoint=False)
+    return np.asarray(numbers[(places * 389 % 1 * len(numbers)).astype(int), (places * numbers.shape[1]).astype(int)])
 
 
 def entries_of(edges: Array, cells: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from offdiag.intervals.coverage import UNKNOWN_ANSWERS, answers_of
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.estimator import Sample, estimate, labelled
+from offdiag.intervals.pulls import ends_of_mean
 from offdiag.intervals.spread import Reach, changes_of, interval, spread_of_blocks
 from offdiag.intervals.tables import Tables
 from offdiag.labels.counted import Counted
 from offdiag.labels.ordering import in_order
 from offdiag.metrics.evaluation import final_values
-from offdiag.metrics.metric import Range
+from offdiag.metrics.forecasts import Forecasts
+from offdiag.metrics.metric import OfItems, Range
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
 from offdiag.sources.source import is_side
@@ -90,6 +92,19 @@ class Analysis(Sample):
         return labelled("class", "classes", self.classes.labels, mask)
 
     def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
+        found = {
+            request: ends_of_mean(mean, None, request.metric.bounds, self.tally, design, confidence)
+            for request in requests
+            if (mean := self.mean_of_items(request))
+        }
+        if rest := [request for request in requests if request not in found]:
+            found.update(zip(rest, self._jackknifed(rest, design, confidence), strict=True))
+        return [found[request] for request in requests]
+
+    def mean_of_items(self, request: Request) -> OfItems | None:
+        return cast(OfItems, self.result(request)) if request.metric.statistic is Forecasts else None
+
+    def _jackknifed(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
         """Intervals from computing the metrics again without each block of the design's subjects or items."""
         without = np.array(
             [list(map(part.score, requests)) for part in self.without_each_block(design, confidence.seed)]

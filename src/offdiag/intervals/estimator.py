@@ -13,7 +13,7 @@ from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.spread import Reach
 from offdiag.metrics.evaluation import explain_mean, final_values
-from offdiag.metrics.metric import Mean, Outcome, Proportion, values_of
+from offdiag.metrics.metric import Mean, OfItems, Outcome, Proportion, values_of
 from offdiag.metrics.request import Request
 
 
@@ -147,6 +147,8 @@ def _estimates(
 
 def _reasons(sample: Sample, request: Request, result: Outcome, undefined: Array) -> list[str | None]:
     """For each table, why the value is undefined, or what its average leaves out."""
+    if isinstance(result, OfItems):
+        return [result.reason or ("there are no items" if undefined.all() else None)]
     reasons: list[str | None] = [None] * len(undefined)
     for table in np.flatnonzero(undefined).tolist():
         reasons[table] = (

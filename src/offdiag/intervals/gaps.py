@@ -53,6 +53,7 @@ def gap(
     return found
 
 
+@np.errstate(invalid="ignore")  # a loss may be infinite
 def _gap_between(
     names: Sequence[Any], estimates: Sequence[Estimate], metric: Metric, confidence: Confidence | None, family: int
 ) -> Gap:
@@ -103,6 +104,7 @@ class Summary(NamedTuple):
     groups: int
 
 
+@np.errstate(invalid="ignore")
 def summary_of(estimates: Sequence[Estimate]) -> Summary:
     values = np.array([estimate.value for estimate in estimates])
     values = values[~np.isnan(values)]

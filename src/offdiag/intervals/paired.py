@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -15,7 +15,10 @@ from offdiag.intervals.analysis import Analysis, jackknife_ends
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.estimator import TOO_BIASED, why_no_interval
+from offdiag.intervals.pulls import ends_of_mean
 from offdiag.intervals.spread import Reach
+from offdiag.labels.counted import Counted
+from offdiag.metrics.forecasts import Forecasts
 from offdiag.metrics.metric import Outcome
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
@@ -29,7 +32,7 @@ class Paired(Analysis, Generic[_Member]):
     A kind overrides `paired_ends` where it has a better method, and `p_value` where it has a test.
     """
 
-    member: type[_Member]
+    member: Callable[[Counted], _Member]
 
     @property
     @abstractmethod
@@ -129,9 +132,15 @@ class Paired(Analysis, Generic[_Member]):
     def paired_ends(
         self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence
     ) -> list[Ends]:
-        found = []
-        for request, without in zip(requests, self._left_out(requests, design, confidence.seed), strict=True):
+        found, resampled = [], [request for request in requests if request.metric.statistic is not Forecasts]
+        left_out = dict(zip(resampled, self._left_out(resampled, design, confidence.seed), strict=True))
+        for request in requests:
             span = request.metric.bounds[1] - request.metric.bounds[0]
+            if mean := self.each[model].mean_of_items(request):
+                theirs = self.each[baseline].mean_of_items(request)
+                found.append(ends_of_mean(mean, theirs, (-span, span), self.tally, design, confidence))
+                continue
+            without = left_out[request]
             value = self.each[model].score(request) - self.each[baseline].score(request)
             reach = Reach.of_share(value, (-span, span), self.each[0].effective_size, confidence)
             found.append(

@@ -11,7 +11,8 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.grouping import renumber
-from offdiag.counting.keys import Key
+from offdiag.counting.keys import Key, objects
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
 from offdiag.labels import suspects
 from offdiag.labels.classes import (
@@ -28,7 +29,7 @@ from offdiag.labels.classes import (
 from offdiag.labels.counted import Counted, labels_in, recoded
 from offdiag.labels.ordering import DRAWN_BY, design_keys
 from offdiag.labels.respelling import one_spelling
-from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, UNLABELLED, RowsAside
 from offdiag.options import Missing
 from offdiag.sources.columns import Categories, is_missing
 from offdiag.sources.roles import plain_role
@@ -47,6 +48,8 @@ class Ledger:
         self.raw, self.tally, self.origin = raw, raw.tally, raw.origin
         self.set_aside = NOTHING_ASIDE
         self.ignored: set[Any] = set()
+        self.judged: Callable[[Tally], Key] | None = None
+        """Gives each cell's prediction, if those of rows without an actual label are to be kept."""
         self._aside: set[Any] = set()
         self._marks: dict[tuple[str, str], str] = {}
 
@@ -66,6 +69,8 @@ class Ledger:
 
     def values(self, role: str, given: Any) -> list[Any]:
         """The values in a key that an option stands for; a blank or NaN stands for the missing ones."""
+        if isinstance(given, list) and not self.raw.interpret and set(map(type, given)) == {int}:
+            return list(given)
         values: list[Any] = []
         for value in split_typed(as_labels(given), self.occurs):
             value = value.item() if isinstance(value, np.generic | np.ndarray) else value
@@ -111,7 +116,8 @@ class Ledger:
             self._drop("ignored", self._holding("actual", given))
         else:
             self._aside.update(self.values("actual", given))
-            self.tally = self.tally.with_values({role: v.without(self._aside) for role, v in self.tally.values.items()})
+            sides = {role: each.without(self._aside) for role, each in self.tally.values.items() if is_side(role)}
+            self.tally = self.tally.with_values({**self.tally.values, **sides})
         self.ignored = self._aside - {None}
         named = frozenset(map(str, self.ignored))
         self.origin = replace(self.origin, guesses={**self.origin.guesses, IGNORED_LABELS: named})
@@ -176,7 +182,9 @@ class Ledger:
             silent = np.zeros((max(map(model_of, models), default=-1) + 1, len(self.tally)), bool)
             for role in models:
                 silent[model_of(role)] |= lacking[role] & usable
-            return self._drop("missing", np.any(list(lacking.values()), axis=0), list(silent))
+            return self._drop(
+                "missing", np.any(list(lacking.values()), axis=0), list(silent), self._unlabelled(lacking)
+            )
         role, mask = next(iter(lacking.items()))
         fix = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
         if self.raw.interpret and not role.startswith("score"):
@@ -184,12 +192,24 @@ class Ledger:
         fault = "is NaN or missing" if role.startswith("score") else "has a missing value"
         raise InputError(f"{self.name(role)} {fault} in {self.where(role, mask, [None])}. {fix}{advice}")
 
-    def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = ()) -> None:
+    def _unlabelled(self, lacking: Mapping[str, Array]) -> Key | None:
+        if self.judged is None or "actual" not in lacking:
+            return None
+        others = np.any([mask for role, mask in lacking.items() if role != "actual"], axis=0)
+        judged = self.judged(self.tally)
+        return judged.replaced(
+            np.broadcast_to(others, len(self.tally)), Key(np.zeros(len(self.tally), np.uint8), objects([None]))
+        )
+
+    def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = (), unlabelled: Key | None = None) -> None:
         if mask.any():
             rows = self.tally.with_values({}).take(mask)
-            self.set_aside += RowsAside.of_rows(
-                reason, rows.with_keys(design_keys(rows.keys)), [each[mask] for each in silent]
-            )
+            keys = design_keys(rows.keys)
+            if unlabelled is not None:
+                keys[UNLABELLED] = (
+                    unlabelled.take(mask).compact().mapped(lambda value: None if value is None else plain_label(value))
+                )
+            self.set_aside += RowsAside.of_rows(reason, rows.with_keys(keys), [each[mask] for each in silent])
             self.tally = self.tally.take(~mask).compact()
 
     def name(self, role: str) -> str:
@@ -279,11 +299,13 @@ class Ledger:
     def _declared(self, labels: Any) -> tuple[Label, ...]:
         if isinstance(labels, str | set | frozenset):
             raise InputError(f"labels must list the classes in order, such as ['no', 'yes'], not {labels!r}.")
-        given = split_typed(as_labels(labels), self.occurs)
-        values = [value if is_missing(value) else self._meant("actual", value) for value in given]
-        if any(map(is_missing, values)):
-            raise InputError("labels holds a missing value, which cannot be a class.")
-        declared = tuple(map(plain_label, values))
+        declared = tuple(as_labels(labels))
+        if self.raw.interpret or set(map(type, declared)) != {int}:
+            given = split_typed(declared, self.occurs)
+            values = [value if is_missing(value) else self._meant("actual", value) for value in given]
+            if any(map(is_missing, values)):
+                raise InputError("labels holds a missing value, which cannot be a class.")
+            declared = tuple(map(plain_label, values))
         if len(set(declared)) < len(declared):
             raise InputError(f"labels names a class twice: {listing(declared)}.")
         return declared

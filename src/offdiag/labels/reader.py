@@ -168,10 +168,15 @@ class Reader:
             counted = counted.relabelled(classes.labels, settled)
         counted = self.conclude(weighed(counted) if counted.has("stratum") else counted)
         return (
-            counted.with_cells(counted.cells.copied())
+            counted.with_cells(self.owned(counted.cells))
             if isinstance(counted.cells, Tally) and counted.cells.values
             else counted
         )
+
+    @classmethod
+    def owned(cls, tally: Tally) -> Tally:
+        """The cells of a result, which must not change with what a user passed."""
+        return tally.copied()
 
     def conclude(self, counted: Counted) -> Counted:
         """What the kind makes of all the rows, once their classes are final."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,12 @@ _MOST_PARTS = 8
 _USUAL_SCORES = {"score", "scores", "yscore", "prob", "proba", "probability", "yprob", "yproba", "logit", "logits"}
 _IMPLIED_POSITIVES = ("1", "true", "yes", "positive")
 _BEFORE_A_CLASS = ("p", "prob", "proba", "probability")
+
+
+class Seen(NamedTuple):
+    """In place of the column of the truth, the labels that it holds."""
+
+    labels: Sequence[Any]
 
 
 def usual_score(columns: Sequence[str], positive: Any) -> str | None:
@@ -145,6 +151,8 @@ def _labels_by_position(chooser: Chooser, actual: Any, count: int, options: AnyO
 
 
 def _actual_labels(chooser: Chooser, actual: Any, ignore: Any, but: Collection[Any] = ()) -> list[Any]:
+    if isinstance(actual, Seen):
+        return [label for label in actual.labels if label not in but]
     ledger = Ledger(chooser.source.count({"actual": actual}, ["actual"]))
     if ignore is not None:
         ledger.ignore(ignore)
@@ -170,6 +178,11 @@ def _by_name(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_model: 
             raise InputError(
                 f"The score columns {listing(columns)} are not named after the actual classes {listing(labels)}. "
                 "Each class needs a column whose name is the class, with a prefix or suffix that all share."
+                + (
+                    " If those are lists of labels, pass delimiter= (--delimiter)."
+                    if re.search("[|;,]", "".join(map(str, labels)))
+                    else ""
+                )
             )
     if not matches or (scores is None and len(matches[0]) < 2):
         return None

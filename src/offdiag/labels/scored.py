@@ -1,23 +1,25 @@
 """What the kinds that read scores share."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 
+from offdiag.arrays import Array
 from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
-from offdiag.errors import InputError
+from offdiag.counting.values import Scores
+from offdiag.errors import InputError, listing
 from offdiag.labels.classes import Classes, refuse_mixed
 from offdiag.labels.counted import Counted
 from offdiag.labels.ledger import Ledger
-from offdiag.sources.bins import Bins
+from offdiag.options import ScoreScale
+from offdiag.sources.bins import ROUNDING, Bins
 
 
 def refuse_unusable_scores(ledger: Ledger, bins: Bins | None = None) -> None:
-    for role, scores in ledger.tally.values.items():
-        if scores.numbers.dtype.kind in "iu" and max(int(scores.largest), -int(scores.numbers.min(initial=0))) > 2**53:
-            raise InputError("Whole-number scores beyond 2^53 cannot be told apart as floats. Subtract their minimum.")
+    for role, scores in ((role, each) for role, each in ledger.tally.values.items() if isinstance(each, Scores)):
+        refuse_huge_integers(scores.numbers)
         if scores.largest < np.inf:
             continue
         if bins and bins.for_probabilities:
@@ -28,6 +30,29 @@ def refuse_unusable_scores(ledger: Ledger, bins: Bins | None = None) -> None:
         raise InputError(
             f"{ledger.name(role)} holds infinity, above which no threshold lies. Replace it with a large number."
         )
+
+
+def refuse_huge_integers(scores: Array) -> None:
+    if scores.dtype.kind in "iu" and max(int(scores.max(initial=0)), -int(scores.min(initial=0))) > 2**53:
+        raise InputError("Whole-number scores beyond 2^53 cannot be told apart as floats. Subtract their minimum.")
+
+
+def checked_scale(scale: Any) -> ScoreScale | None:
+    if scale not in (None, *get_args(ScoreScale)):
+        raise InputError(f"scale must be one of {listing(get_args(ScoreScale))}, not {scale!r}.")
+    return cast(ScoreScale | None, scale)
+
+
+def are_probabilities(scores: Scores) -> bool:
+    low, high = scores.extremes
+    return high <= 1 + ROUNDING and (low >= -ROUNDING or (low == -np.inf and not Bins.strays(scores.numbers).any()))
+
+
+def no_probabilities(low: float, high: float) -> InputError:
+    return InputError(
+        f"The scores run from {low:.4g} to {high:.4g}, so they are no probabilities. "
+        "For logits, pass scale='logit' (--scale logit)."
+    )
 
 
 def checked_threshold(threshold: Any) -> float:

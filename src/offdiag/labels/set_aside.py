@@ -11,6 +11,8 @@ from offdiag.counting.keys import Key, objects
 from offdiag.counting.tally import Tally
 
 REASONS = ("missing", "ignored", "abstained")
+UNLABELLED = "unlabelled"
+"""The key with the prediction for each row that lacks only its actual label, and None for the others."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class RowsAside(SetAside):
 
     @classmethod
     def of_rows(cls, reason: str, rows: Tally, silent: Sequence[Array] = ()) -> "RowsAside":
-        """`rows` has no keys but "group" and "cluster". `silent` says for each model where it has no answer."""
+        """`rows` has the design's keys, and perhaps `UNLABELLED`. `silent` says where each model has no answer."""
         zeros = np.zeros(len(rows), np.uint8)
         lacking = Key(zeros, objects([None]))
         if any(mask.any() for mask in silent):

@@ -1,5 +1,6 @@
 """What the formulas for scores see."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -7,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from offdiag.arrays import Array
-from offdiag.counting.scores import ScoreTally
+from offdiag.counting.class_scores import rivals
 from offdiag.metrics.statistics import Binary
 
 _STEPS_AT_ONCE = 1 << 15
@@ -66,8 +67,8 @@ class Ranks:
     @cached_property
     def rivals(self) -> tuple[Array, Array]:
         """For each item, how many classes score above its own, and how many level with it, itself included."""
-        own = self.scores[self.actual, np.arange(len(self.actual))]
-        return (self.scores > own).sum(axis=0), (self.scores == own).sum(axis=0)
+        above, level = rivals(self.scores.T, self.actual)
+        return above, level
 
     def degeneracy(self) -> str | None:
         return ("there are no items", "every item has the same actual class", None)[
@@ -75,14 +76,11 @@ class Ranks:
         ]
 
 
-class ClassCurves(Ranks):
+class ClassCurves(ABC):
     """Scores for every class that can also be compared between items, as probabilities can and logits cannot."""
 
-    @cached_property
-    def balanced_mass(self) -> Array:
-        """Weights under which every class that occurs is equally large."""
-        return np.asarray(self.mass / np.where(self.sizes > 0, self.sizes, 1)[self.actual])
+    applies_to: ClassVar[str] = Ranks.applies_to
 
-    def balanced_curve(self, position: int) -> Curve:
-        tally = ScoreTally.count(self.scores[position], self.actual == position, None, self.balanced_mass)
-        return Curve(*tally.flagged)
+    @abstractmethod
+    def balanced_curves(self) -> list[Curve]:
+        """Each class against the rest, under weights that make every class that occurs equally large."""

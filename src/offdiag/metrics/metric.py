@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
@@ -47,7 +47,41 @@ class Mean:
     """Where the predictions made a value undefined, so that the worst one stands in."""
 
 
-Outcome: TypeAlias = Array | Proportion | Mean
+@dataclass(frozen=True, eq=False)
+class OfItems:
+    """A mean over the cells of a tally, or a fit that each cell pulls as it would a mean. It may be infinite."""
+
+    values: Array
+    mass: Array
+    bias: Callable[[float], float] = lambda _: 0.0
+    """How much too high it may be, given by how much the design multiplies variances."""
+    unseen: float = 1
+    """How far from the mean an item may lie that the sample lacks by luck."""
+    reason: str | None = None
+
+    @cached_property
+    def mean(self) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.einsum("i,i", self.values, self.mass) / self.mass.sum())
+
+    @classmethod
+    def added(cls, parts: Iterable[tuple[float, "OfItems"]]) -> "OfItems":
+        """The sum of some shares of parts, which are held one at a time."""
+        total, biases = None, []
+        for share, part in parts:
+            biases.append((share, part.bias))
+            values = share * part.values if total is None else total.values + share * part.values
+            total = cls(
+                values,
+                part.mass,
+                unseen=max(part.unseen, total.unseen if total else 0),
+                reason=(total and total.reason) or part.reason,
+            )
+        assert total is not None
+        return replace(total, bias=lambda effect: sum(share * bias(effect) for share, bias in biases))
+
+
+Outcome: TypeAlias = Array | Proportion | Mean | OfItems
 Formula: TypeAlias = Callable[..., Outcome]
 Range: TypeAlias = tuple[float, float]
 
@@ -188,11 +222,13 @@ class Metric:
 
 @np.errstate(all="ignore")
 def values_of(result: Outcome) -> Array:
-    """A formula's result as floats, with NaN for whatever is not finite."""
+    """A formula's result as floats, with NaN for whatever is not finite, unless it is an infinite loss."""
     return _values_of(result)
 
 
 def _values_of(result: Outcome) -> Array:
+    if isinstance(result, OfItems):
+        return np.array(result.mean)
     values: Any = result
     if isinstance(result, Proportion):
         values = np.divide(result.part, result.whole)

@@ -98,6 +98,15 @@ class Band(NamedTuple):
     high: float
 
 
+class Area(NamedTuple):
+    """What lies between two lines."""
+
+    name: str
+    x: Array
+    low: Array
+    high: Array
+
+
 class Lines(NamedTuple):
     title: str
     note: str
@@ -109,6 +118,8 @@ class Lines(NamedTuple):
     band: Band | None = None
     follows: bool = False
     """Whether the first line has one point for each stop of the page's slider."""
+    areas: Sequence[Area] = ()
+    """They take the colours after the first."""
 
 
 class Interval(NamedTuple):

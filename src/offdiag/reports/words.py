@@ -26,6 +26,8 @@ def decimal(value: float, signed: bool = False) -> str:
     if math.isnan(value):
         return "undefined"
     sign = "+" if signed and value else ""
+    if math.isinf(value):
+        return f"{'-' if value < 0 else sign}infinite"
     if abs(value) >= 1000:
         return f"{value:{sign},.0f}" if abs(value) < 1e19 else f"{value:{sign}.3g}"
     if 0 < abs(value) < 0.001:

@@ -39,6 +39,7 @@ from offdiag.sklearn.clusterings import (
 )
 from offdiag.sklearn.curves import confusion_matrix_at_thresholds, det_curve, precision_recall_curve, roc_curve
 from offdiag.sklearn.matrices import confusion_matrix, multilabel_confusion_matrix
+from offdiag.sklearn.probabilities import brier_score_loss, d2_brier_score, d2_log_loss_score, log_loss
 from offdiag.sklearn.report import classification_report
 from offdiag.sklearn.signals import InvalidParameterError, UndefinedMetricWarning
 from offdiag.sklearn.thresholds import metric_at_thresholds
@@ -53,6 +54,7 @@ __all__ = [
     "auc",
     "average_precision_score",
     "balanced_accuracy_score",
+    "brier_score_loss",
     "class_likelihood_ratios",
     "classification_report",
     "cohen_kappa_score",
@@ -60,6 +62,8 @@ __all__ = [
     "confusion_matrix",
     "confusion_matrix_at_thresholds",
     "contingency_matrix",
+    "d2_brier_score",
+    "d2_log_loss_score",
     "det_curve",
     "f1_score",
     "fbeta_score",
@@ -68,6 +72,7 @@ __all__ = [
     "homogeneity_completeness_v_measure",
     "homogeneity_score",
     "jaccard_score",
+    "log_loss",
     "matthews_corrcoef",
     "metric_at_thresholds",
     "multilabel_confusion_matrix",

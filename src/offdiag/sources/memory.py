@@ -129,7 +129,7 @@ class MemorySource(Source):
             alignment.add(
                 role,
                 original.iloc[:, 0] if getattr(original, "iloc", None) and original.ndim == 2 else original,
-                (column.values.size,),
+                column.shape or (getattr(column.values, "size", 0),),
             )
             return column.values
         numbers = self.numbers(column.column, role, alignment)

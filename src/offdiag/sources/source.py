@@ -83,8 +83,10 @@ class Numbers:
 class Prepared:
     """A column in memory that a kind has made into values itself."""
 
-    values: LabelLists | Regions
+    values: LabelLists | Regions | Scores
     original: Any
+    shape: tuple[int, ...] | None = None
+    """That of the items, for scores."""
 
 
 @dataclass(frozen=True)

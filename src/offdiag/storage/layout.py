@@ -22,6 +22,8 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
     given = {reader.role + ending for ending in endings}
     of_lists = {"classes": LabelLists, "regions": Regions}.get(reader.predicts)
     as_values = {"actual", *given} if of_lists else given if "score" in reader.predicts else set()
+    if reader.predicts == "class scores" and "actual" in tally.values:
+        as_values = {"actual", *given}
     as_keys, noise = {"actual", *given} - as_values, {f"noise of {role}" for role in given}
     further = _FURTHER_KEYS | noise if reader.predicts == "id" else set(DESIGN_KEYS)
     as_keys |= {"id"} if of_lists is Regions else set()
@@ -29,13 +31,13 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
         as_keys <= set(tally.keys) <= as_keys | further and set(tally.values) == as_values,
         "its keys are not those of its type",
     )
-    for values in tally.values.values():
+    for role, values in tally.values.items():
         require(
-            isinstance(values, of_lists or Scores),
+            isinstance(values, of_lists or (LabelLists if role == "actual" else Scores)),
             "its values are not those of its type",
         )
-        scored = getattr(values, "classes", None)
-        require((scored is not None) == (reader.predicts == "class scores"), "its scores do not fit its classes")
+        scored, needs_classes = getattr(values, "classes", None), reader.predicts == "class scores" and role != "actual"
+        require((scored is not None) == needs_classes, "its scores do not fit its classes")
         require(scored is None or set(scored) == set(labels), "a class has no scores")
     if reader.predicts != "id":
         require(all(tuple(key.levels) == labels for key in labels_in(tally).values()), "its levels are not its labels")

@@ -60,7 +60,7 @@ def test_decisions_of_least_expected_cost():
 
 
 def test_expected_costs_need_probabilities_and_every_cost():
-    with pytest.raises(ValueError, match="need probabilities"):
+    with pytest.raises(ValueError, match=r"[Pp]robabilities"):
         od.ClassScores.compute([0, 1], [[2, 1], [0, 3]]).decide({(0, 1): 1, (1, 0): 1})
     with pytest.raises(ValueError, match=r"no cost for .* \(1, 0\)"):
         od.ClassScores.compute([0, 1], [[1, 0], [0, 1]]).decide({(0, 1): 1})

@@ -61,7 +61,9 @@ OF_CLASS_SCORES = {
 }
 
 
-@pytest.mark.parametrize(("takes", "references"), [("Curve", OF_CURVE), ("Ranks", OF_CLASS_SCORES)])
+@pytest.mark.parametrize(
+    ("takes", "references"), [("Curve", OF_CURVE), ("Ranks", OF_CLASS_SCORES), ("ClassCurves", OF_CLASS_SCORES)]
+)
 def test_every_metric_has_a_reference(takes, references):
     covered = {name.partition("(")[0] for name in references}
     assert {metric.name for metric in od.catalogue.values() if metric.takes == takes} <= covered

@@ -53,7 +53,7 @@ def compare(
             counted = saved_counts(file, "compare", reading, of_rows)
         else:
             chosen = "scores" if scores else "score" if score else "predicted"
-            has_lists = multilabel or flags.given()["delimiter"]
+            has_lists = multilabel or (flags.given()["delimiter"] and chosen != "scores")
             others = {name: value for name, value in columns.items() if name != chosen}
             refuse_unused({**others, "multilabel": has_lists if chosen != "predicted" else None}, f"--{chosen}")
             kind, takes, subject = _KINDS["multilabel" if has_lists else chosen]

@@ -40,6 +40,11 @@ def report(
     unit: Annotated[
         float | None, option(CONTENT, "What one item measures, such as its area, for each class's total.")
     ] = None,
+    true_prevalence: Annotated[
+        bool, option(CONTENT, "Correct the positive share of the rows without an actual label by the others' matrix.")
+    ] = False,
+    flagged: Annotated[int | None, option(CONTENT, "Or correct that of other items: how many were flagged.")] = None,
+    of: Annotated[int | None, option(CONTENT, "How many those items are.")] = None,
     save: options.Save = None,
     output: Output = Output(),
 ) -> int:
@@ -73,6 +78,7 @@ def report(
             counted = od.ConfusionMatrix.from_tables(file, by=columns_in(flags.given()["by"], file))
         else:
             read = flags.arguments(file, declared(MatrixOptions), "a confusion matrix")
+            read |= {"missing": "drop"} if true_prevalence else {}
             counted = od.ConfusionMatrix.compute(
                 actual, predicted, data=file, scores=score or columns_in(scores, file), threshold=threshold, **read
             )
@@ -91,5 +97,8 @@ def report(
         costs=costs,
         parents=parents,
         unit=unit,
+        true_prevalence=true_prevalence or None,
+        flagged=flagged,
+        of=of,
         **content.arguments(),
     )

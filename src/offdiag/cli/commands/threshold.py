@@ -51,15 +51,15 @@ def threshold(
         if file.holds_counts:
             columns = {"actual": actual, "score": score, "scores": scores, "bins": bins}
             counted = saved_counts(file, "threshold", reading, {**columns, **flags.given()})
-        elif scores or costs:
+        elif scores or costs or flags.given()["delimiter"]:
             refuse_unused({"score": score, "bins": bins}, "--scores")
             read = flags.arguments(file, declared(ClassScoresOptions), "--scores")
             counted = od.ClassScores.compute(actual, columns_in(scores, file), data=file, **read)
         else:
-            read = flags.arguments(file, declared(SweepOptions), "one --score, which is used as it is")
+            read = flags.arguments(file, declared(SweepOptions), "one --score")
             counted = od.ThresholdSweep.compute(actual, score, data=file, bins=_bins(bins), **read)
     if isinstance(counted, od.ClassScores):
-        refuse_unused({"fp-cost": fp_cost, "fn-cost": fn_cost, "best": best, "prevalence": prevalence}, "--scores")
+        refuse_unused({"fp-cost": fp_cost, "fn-cost": fn_cost, "prevalence": prevalence}, "--scores")
     return finish(
         counted,
         save,

@@ -17,6 +17,7 @@ from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
 from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.image_findings import ImageFindings
+from offdiag.kinds.matrix.prevalence import Correction, PrevalenceFindings
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
 from offdiag.kinds.matrix.reader import OF_MASKS
 from offdiag.kinds.matrix.totals import TotalFindings, totals_of
@@ -50,8 +51,15 @@ class MatrixFindings(Findings[Classification]):
     heading = "Confusion matrix"
 
     def __init__(
-        self, analysis: Classification, options: ReportOptions, costs: Any = None, unit: float | None = None
+        self,
+        analysis: Classification,
+        options: ReportOptions,
+        costs: Any = None,
+        unit: float | None = None,
+        judged: tuple[int | None, int | None] | None = None,
     ) -> None:
+        """`judged` has the `flagged` and `of` of a true rate, if one is wanted."""
+        self.judged = judged
         self.costs = None if costs is None else CostTable(costs)
         super().__init__(analysis, options)
         self.labels, self.positive = self.classes.labels, self.classes.positive
@@ -88,7 +96,13 @@ class MatrixFindings(Findings[Classification]):
             return self.analysis.estimates([Request.of("no_information_rate")], confidence)[0]
 
         of_costs = cost_figures(partial(cost_of, self.analysis, self.costs)) if self.costs else {}
-        return {"total": total, "baseline": baseline, **of_costs}
+        of_judge: dict[str, Requirable] = {"true_prevalence": lambda r, c: self._correction(r.label, c).estimate()}
+        return {"total": total, "baseline": baseline, **of_costs, **(of_judge if self.judged else {})}
+
+    def _correction(self, label: Any, confidence: Confidence | None) -> Correction:
+        assert self.judged
+        label = label and self.classes.labels[self.classes.position(label, typed=True)]
+        return Correction.of(self.analysis, *self.judged, label, confidence or Confidence())
 
     def size(self) -> str:
         items = words.items(self.analysis, "pixel" if self.of_masks else "item")
@@ -110,6 +124,9 @@ class MatrixFindings(Findings[Classification]):
 
     def parts(self) -> list[Chapter]:
         analysis, confidence, parts = self.analysis, self.confidence, list[Chapter]()
+        if self.judged:
+            correction = self._correction(None, confidence)
+            parts.append(PrevalenceFindings(correction, self.called[correction.label], confidence))
         if self.costs:
             parts.append(CostFindings(cost_of(analysis, self.costs, confidence), self.called, confidence))
         if self.unit is not None or (SIZES in self.counted.facts and not self.counted.set_aside.abstained):

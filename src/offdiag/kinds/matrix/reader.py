@@ -10,6 +10,7 @@ import numpy as np
 
 from offdiag.arrays import Array, run_starts
 from offdiag.counting.keys import Key, objects
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import ABSTAINED, IGNORED, as_labels, plain_label
 from offdiag.labels.counted import BACKGROUND, Counted
@@ -108,7 +109,14 @@ class MatrixReader(Reader):
         bins = Bins(np.array([checked_threshold(options["threshold"])]))
         return sides | {"score": Numbers(one_score(chooser, "score", actual, scores, options.get("positive")), bins)}
 
+    def _judged(self, tally: Tally) -> Key:
+        """With a threshold, whether the score reaches it."""
+        if "score" in tally.values:
+            return Key((tally.values["score"].numbers > -np.inf).view(np.uint8), objects([False, True]))
+        return tally.keys["predicted"]
+
     def screen(self, ledger: Ledger) -> None:
+        ledger.judged = None if self.compares else self._judged
         if (shown := ledger.tally.keys.get("examples")) is not None:
             texts = objects("" if level is None else str(level) for level in shown.levels.tolist())
             ledger.tally = ledger.tally.with_keys({**ledger.tally.keys, "examples": Key(shown.codes, texts)})

@@ -17,6 +17,7 @@ from offdiag.kinds.matrix.binary_tables import read_tables
 from offdiag.kinds.matrix.costs import Cost, cost_of
 from offdiag.kinds.matrix.findings import MatrixFindings, matrix_only
 from offdiag.kinds.matrix.finished import FinishedOptions, read_matrix
+from offdiag.kinds.matrix.prevalence import Correction
 from offdiag.kinds.matrix.reader import MaskOptions, MatrixOptions, MatrixReader
 from offdiag.kinds.matrix.table_findings import TableFindings
 from offdiag.kinds.matrix.totals import totals_of
@@ -205,6 +206,20 @@ class ConfusionMatrix(Scored[Classification]):
         refuse_other_method(found.values(), Request.of("prevalence"), confidence)
         return found
 
+    def true_prevalence(
+        self, *, flagged: int | None = None, of: int | None = None, label: object = None, level: float = 0.95
+    ) -> Estimate:
+        """The true rate among other items, of which the same judge flagged some. Its interval is for both samples.
+
+        Args:
+            flagged: How many of those items were predicted as the class. If neither it nor `of` is set, the items are
+                the rows that `missing="drop"` set aside for want of an actual label.
+            of: How many items there were.
+            label: The class, in place of the positive one.
+            level: That of the interval.
+        """
+        return Correction.of(self._analysis, flagged, of, label, Confidence(level)).estimate()
+
     def top_confusions(self, count: int | None = 5) -> list[Confusion]:
         """The largest errors, each with `.actual`, `.predicted` and `.count`; None gives all of them."""
         return self._analysis.top_confusions(checked_count(count))
@@ -269,6 +284,9 @@ class ConfusionMatrix(Scored[Classification]):
         costs: IntoData = None,
         parents: IntoMapping = None,
         unit: float | None = None,
+        true_prevalence: bool = False,
+        flagged: int | None = None,
+        of: int | None = None,
         **options: Unpack[ReportOptions],
     ) -> Report:
         """The matrix, its headline metrics and what is most confused, in plain words.
@@ -277,9 +295,13 @@ class ConfusionMatrix(Scored[Classification]):
             costs: Add what the errors cost, from a table as for `cost`.
             parents: Add how the errors go up a tree of classes, given as for `hierarchy`.
             unit: Add each class's total in this unit, as for `totals`.
+            true_prevalence: Add the corrected rate of the rows without an actual label.
+            flagged: With `of`, add the corrected rate of other items, as for `true_prevalence`.
+            of: How many those items are.
         """
         analysis = self._analysis if parents is None else self.hierarchy(parents)._analysis
-        return MatrixFindings(analysis, options, costs, unit).report()
+        judged = (flagged, of) if true_prevalence or flagged is not None or of is not None else None
+        return MatrixFindings(analysis, options, costs, unit, judged).report()
 
     def __repr__(self) -> str:
         size = f"{plural(self.n, 'item')}, {plural(len(self._counted.classes.proper), 'class', 'classes')}"

@@ -14,6 +14,7 @@ from offdiag.errors import InputError, listing
 from offdiag.labels.classes import Classes, refuse_lookalikes
 from offdiag.labels.counted import BACKGROUND, Counted
 from offdiag.labels.mappings import read_mapping
+from offdiag.labels.set_aside import UNLABELLED
 from offdiag.metrics.lineage import Lineage
 from offdiag.metrics.metric import Outcome
 from offdiag.metrics.request import Request
@@ -46,7 +47,9 @@ def relabelled(counted: Counted, renamed: Sequence[Label], positive: object = No
     facts = {name: fact for name, fact in counted.facts.items() if name != "parents"}
     if counted.background is not None:
         facts[BACKGROUND] = renamed[counted.background]
-    return replace(counted.relabelled(renamed, classes), origin=origin, facts=facts)
+    new = dict(zip(old.labels, renamed, strict=True)) if counted.origin.threshold is None else {}
+    aside = counted.set_aside.mapped(UNLABELLED, lambda label: new.get(label, label))
+    return replace(counted.relabelled(renamed, classes), origin=origin, facts=facts, set_aside=aside)
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,8 @@ class MultilabelOptions(Options, LabelsOption, DelimiterOption, total=False):
 class MultilabelReader(Reader):
     predicts = "classes"
     takes = MultilabelOptions
+    columns: Sequence[Any] | None = None
+    """Once indicators have been counted, the label of each of their columns."""
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
         if not isinstance(delimiter := self.options.get("delimiter"), str | None):
@@ -78,7 +80,7 @@ class MultilabelReader(Reader):
             columns.append(lists[role].labels.levels.tolist())
         if odd := {label for each in columns for label in set(each) ^ set(columns[0])}:
             raise InputError(f"actual and predicted need the same columns, and only one has {listing(odd)}.")
-        self._columns = columns[0] if columns else None
+        self.columns = columns[0] if columns else None
         return lists, guesses
 
     def _parsed(self, raw: RawCounts, names: Mapping[str, str]) -> tuple[RawCounts, dict[str, str]]:
@@ -117,7 +119,9 @@ class MultilabelReader(Reader):
         def interpret(role: str, typed: Any) -> Any:
             return vocabulary.label(typed) if role in keys or raw.interpret is None else raw.interpret(role, typed)
 
-        tally = raw.tally.with_values({role: distinct[role].take(key.codes) for role, key in keys.items()})
+        tally = raw.tally.with_values(
+            {**raw.tally.values, **{role: distinct[role].take(key.codes) for role, key in keys.items()}}
+        )
         origin = replace(raw.origin, spellings=raw.origin.spellings or self.options.get("spellings"))
         return replace(raw, tally=tally, locate=locate, interpret=interpret, origin=origin), guesses | (
             more if has_brackets else {}
@@ -125,7 +129,7 @@ class MultilabelReader(Reader):
 
     def settle(self, ledger: Ledger) -> Counted:
         labels = self.options.get("labels")
-        return ledger.counted(ledger.settle_classes(self._columns if labels is None else labels, None))
+        return ledger.counted(ledger.settle_classes(self.columns if labels is None else labels, None))
 
     def depends_on_labels(self, batch: Counted) -> bool:
         return batch.origin.guesses.get(DELIMITER) == frozenset([""])

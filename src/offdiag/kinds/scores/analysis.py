@@ -16,14 +16,17 @@ from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.clumps import independent_sizes
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.pulls import spread_of_pulls
 from offdiag.intervals.spread import Spread
 from offdiag.kinds.scores import binning, delong
 from offdiag.kinds.scores.sorted_scores import SortedScores, are_positive
 from offdiag.labels.counted import Counted
-from offdiag.labels.scored import at_threshold, checked_threshold, noting_threshold
+from offdiag.labels.scored import are_probabilities, at_threshold, checked_threshold, no_probabilities, noting_threshold
 from offdiag.metrics.curves import Curve
-from offdiag.metrics.metric import Metric, Outcome, values_of
+from offdiag.metrics.forecasts import Events, Forecasts
+from offdiag.metrics.metric import Metric, Outcome
 from offdiag.metrics.request import Request
+from offdiag.options import ScoreScale
 from offdiag.sources.bins import ROUNDING, Bins
 
 RESAMPLED_STEPS = 1200
@@ -56,7 +59,33 @@ class Sweep(Analysis):
     def are_probabilities(self) -> bool:
         """A little past 1 is allowed for: sums of rounded probabilities get there."""
         scores = self.steps.thresholds[1:]
-        return bool(len(scores) and scores[-1] >= 0 and scores[0] <= 1 + ROUNDING)
+        is_inside = len(scores) and scores[-1] >= -ROUNDING and scores[0] <= 1 + ROUNDING
+        return bool(is_inside) and self.scale != "logit"
+
+    @property
+    def scale(self) -> ScoreScale | None:
+        return self.counted.facts.get("scale")
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether a report judges them unasked."""
+        return (
+            self.edges is None
+            and self.n > 0
+            and (self.scale == "logit" or (self.are_probabilities and self.scale != "raw"))
+        )
+
+    @cached_property
+    def events(self) -> Events:
+        if self.edges is not None:
+            raise InputError("Binned scores have lost their exact probabilities. Leave bins= (--bins) out.")
+        scores, are_logits = self.tally.values["score"], self.scale == "logit"
+        if not (are_logits or are_probabilities(scores)):
+            raise no_probabilities(*scores.extremes)
+        numbers, positive = scores.numbers.astype(float, copy=False), are_positive(self.tally, self.classes)
+        return Events(
+            numbers, positive, self.tally, are_logits, "float64" if are_logits else scores.precision, self.steps
+        )
 
     @property
     def auc_error_bound(self) -> float:
@@ -107,16 +136,16 @@ class Sweep(Analysis):
 
     def result(self, request: Request, *, squared: bool = False) -> Outcome:
         metric = request.metric
-        if metric.statistic is not Curve:
+        if metric.statistic not in (Curve, Forecasts):
             hint = f" Choose a threshold first, as in at(0.5).score('{metric.name}')." if metric.is_of_classes else ""
             raise InputError(f"{metric.name} is not a metric of one score over all its thresholds.{hint}")
         request.refuse_class_or_average("for the one score that there is")
         if metric not in self._values:
-            self._values[metric] = values_of(metric.result(self.curve))
+            self._values[metric] = metric(self.curve) if metric.statistic is Curve else metric.result(self.events)
         return self._values[metric]
 
     @cached_property
-    def _values(self) -> dict[Metric, Array]:
+    def _values(self) -> dict[Metric, Outcome]:
         """A report asks for an area several times, and each would be a pass over every threshold."""
         return {}
 
@@ -143,7 +172,7 @@ class Sweep(Analysis):
                 found[request] = delong.auc_interval(
                     value, self._spread(value, design, confidence), self.effective_size, design, confidence
                 )
-            elif can_draw:
+            elif can_draw and request.metric.statistic is Curve:
                 low, high = value + self._resampled_changes(request.metric, confidence)
                 found[request] = Ends(low, high, "dirichlet")
         if rest := [request for request in requests if request not in found]:
@@ -160,7 +189,7 @@ class Sweep(Analysis):
     def _spread(self, auc: float, design: Design, confidence: Confidence) -> Spread:
         if design.is_simple:
             return Spread(delong.variance(self.steps, auc))
-        return delong.spread_of(self.pulls(auc), self.tally, design, as_published=confidence.method == "delong")
+        return spread_of_pulls(self.pulls(auc), self.tally, design, as_published=confidence.method == "delong")
 
     def _resampled_changes(self, metric: Metric, confidence: Confidence) -> Array:
         """How far below and above the value its interval ends."""

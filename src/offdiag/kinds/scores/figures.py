@@ -14,8 +14,8 @@ from offdiag.kinds.scores import curves
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.choice import Chosen, cost_request
 from offdiag.kinds.scores.curves import CurveKind
-from offdiag.kinds.scores.hull import corners
 from offdiag.kinds.scores.search import at_each
+from offdiag.metrics.hull import corners
 from offdiag.metrics.request import Request, requests_in
 from offdiag.render.figures import Band, Line, Lines, Mark, Slider, Stop
 from offdiag.reports import words

@@ -13,6 +13,7 @@ from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.printed import matrix_blocks
 from offdiag.kinds.scores import curves, figures
 from offdiag.kinds.scores.analysis import Sweep
+from offdiag.kinds.scores.calibration import CalibrationFindings, outcome_of
 from offdiag.kinds.scores.choice import Chosen
 from offdiag.kinds.scores.search import NoThresholdError
 from offdiag.metrics.request import Request, requests_in
@@ -20,7 +21,7 @@ from offdiag.options import ReportOptions
 from offdiag.render.document import Block, Caution, Maker, PageBlock, Section, Table, findings
 from offdiag.reports import words
 from offdiag.reports.checks import check
-from offdiag.reports.findings import Findings
+from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.metric_table import metric_table
 from offdiag.reports.words import amount, decimal, joined
 
@@ -90,6 +91,16 @@ class SweepFindings(Findings[Sweep]):
                 else [Section([Caution(self.why_none)], leads=True)]
             ),
             findings(lambda: [words.headline(lead, self.estimates[0], self.confidence, _SCALES.get(lead.name, ""))]),
+        ]
+
+    def parts(self) -> list[Chapter]:
+        sweep = self.analysis
+        if not sweep.gives_probabilities:
+            return super().parts()
+        outcome = outcome_of(self.classes.positive, self.called)
+        return [
+            CalibrationFindings(sweep, sweep.events, outcome, self.confidence, in_full=not self.asked),
+            *super().parts(),
         ]
 
     def checks(self) -> list[Check]:

@@ -13,8 +13,8 @@ from offdiag.errors import InputError
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.paired import Paired, holm
+from offdiag.intervals.pulls import spread_of_pulls
 from offdiag.intervals.spread import Reach, Spread, interval
-from offdiag.kinds.scores import delong
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.metrics.formulas.scores import roc_auc
 from offdiag.metrics.request import Request
@@ -47,7 +47,7 @@ class PairedSweeps(Paired[Sweep]):
         return [sweep.pulls(auc) for sweep, auc in zip(self.each, self.aucs, strict=True)]
 
     def _spread(self, model: int, baseline: int, design: Design, *, as_published: bool = False) -> Spread:
-        return delong.spread_of(
+        return spread_of_pulls(
             self._pulls[model] - self._pulls[baseline], self.tally, design, as_published=as_published
         )
 
@@ -66,6 +66,8 @@ class PairedSweeps(Paired[Sweep]):
             request for request in requests if not request.metric.is_concordance or confidence.method == "resample"
         ]
         found = iter(super().paired_ends(others, model, baseline, design, confidence))
+        if len(others) == len(requests):
+            return list(found)
         value = self.aucs[model] - self.aucs[baseline]
         spread = self._spread(model, baseline, design, as_published=confidence.method == "delong")
         of_aucs = interval(value, spread, self._reach(value, confidence), (-1, 1), confidence, "delong-wilson")

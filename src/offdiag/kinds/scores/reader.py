@@ -11,14 +11,21 @@ from offdiag.labels.ledger import Ledger
 from offdiag.labels.ordering import DESIGN_KEYS
 from offdiag.labels.reader import Reader
 from offdiag.labels.score_columns import one_score, usual_score
-from offdiag.labels.scored import on_two_sides, refuse_unusable_scores, refuse_without_positive
-from offdiag.options import BinsOption, ClassRules, Options
+from offdiag.labels.scored import (
+    are_probabilities,
+    checked_scale,
+    no_probabilities,
+    on_two_sides,
+    refuse_unusable_scores,
+    refuse_without_positive,
+)
+from offdiag.options import BinsOption, ClassRules, Options, ScaleOption
 from offdiag.sources.bins import Bins
 from offdiag.sources.opening import Chooser
 from offdiag.sources.source import Numbers
 
 
-class SweepOptions(Options, ClassRules, BinsOption, total=False):
+class SweepOptions(Options, ClassRules, BinsOption, ScaleOption, total=False):
     """The options of `ThresholdSweep.compute`."""
 
 
@@ -46,8 +53,11 @@ class ScoreReader(Reader):
 
     def settle(self, ledger: Ledger) -> Counted:
         refuse_unusable_scores(ledger, self._bins)
-        counted = super().settle(ledger)
-        return replace(counted, facts={"bins": self._bins.description}) if self._bins else counted
+        if (scale := checked_scale(self.options.get("scale"))) == "probability":
+            for scores in (each for each in ledger.tally.values.values() if not are_probabilities(each)):
+                raise no_probabilities(*scores.extremes)
+        facts = {"bins": self._bins and self._bins.description, "scale": scale}
+        return replace(super().settle(ledger), facts={name: fact for name, fact in facts.items() if fact})
 
     def conclude(self, counted: Counted) -> Counted:
         counted = on_two_sides(counted)
@@ -62,5 +72,6 @@ class ScoreReader(Reader):
 
     @classmethod
     def check_total(cls, total: Counted) -> None:
+        checked_scale(total.facts.get("scale"))
         if "bins" in total.facts and not isinstance(total.facts["bins"], int):
             Bins.of(total.facts["bins"])

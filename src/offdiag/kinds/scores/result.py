@@ -84,7 +84,8 @@ class ThresholdSweep(Scored[Sweep]):
 
         Args:
             actual: Each item's true class. With `data`, a column's name; a usual name is found unaided.
-            scores: Each item's score. It is used as given, so logits are fine; higher means more likely positive.
+            scores: Each item's score. Higher means more likely positive. Thresholds are in its own units, also
+                with `scale="logit"`, which only makes probabilities for the metrics of those.
         """
         return cls._computed(actual, scores, options)
 

@@ -111,4 +111,4 @@ def hand_till_auc(r: ClassCurves) -> Mean:
     Source: Hand and Till (2001), Machine Learning 45.
     """
     # With every class weighted equally, one curve against the rest is the mean of that class's pairs.
-    return Mean(np.array([roc_auc(r.balanced_curve(position)) for position in range(len(r.scores))]))
+    return Mean(np.array(list(map(roc_auc, r.balanced_curves()))))

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from offdiag.render.figures import Cell, Grid, Line, Lines
+import numpy as np
+
+from offdiag.render.figures import Area, Cell, Grid, Line, Lines
 
 SHADES = 13
 _SUFFIXES = (1e3, "k"), (1e6, "M"), (1e9, "bn")
@@ -36,6 +38,10 @@ def track(figure: Lines, line: Line) -> list[tuple[float, float] | None]:
 
 def points(figure: Lines, line: Line) -> str:
     return " ".join(f"{point[0]:g},{point[1]:g}" for point in track(figure, line) if point)
+
+
+def outline(figure: Lines, area: Area) -> str:
+    return points(figure, Line("", np.append(area.x, area.x[::-1]), np.append(area.low, area.high[::-1])))
 
 
 def faces(cell: Cell) -> dict[str, tuple[str, str, str]]:

@@ -43,6 +43,9 @@ def draw_lines(panel: Panel, figure: Lines) -> None:
     if band := figure.band:
         handles.append(ax.axvspan(band.low, band.high, color=SERIES[1], alpha=0.15, linewidth=0))
         names.append(band.name)
+    for area, colour in zip(figure.areas, SERIES[1:], strict=False):
+        handles.append(ax.fill_between(area.x, area.low, area.high, color=colour, alpha=0.25, linewidth=0))
+        names.append(area.name)
     for limit, (low, high) in ((ax.set_xlim, figure.x_range), (ax.set_ylim, figure.y_range)):
         limit(low - (high - low) * 0.012, high + (high - low) * 0.012)
     panel.name_axes(*figure.axes)

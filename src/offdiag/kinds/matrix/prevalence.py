@@ -1,0 +1,173 @@
+"""The true rate behind the share that an imperfect judge flags, after Rogan and Gladen (1978)."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from offdiag.counting.keys import Key
+from offdiag.counting.tally import Tally
+from offdiag.errors import InputError
+from offdiag.intervals.estimate import Confidence, Estimate
+from offdiag.kinds.matrix.analysis import Classification
+from offdiag.labels.classes import Classes
+from offdiag.labels.counted import Counted
+from offdiag.labels.set_aside import UNLABELLED
+from offdiag.metrics.request import Request
+from offdiag.render.document import Section, findings
+from offdiag.reports import words
+from offdiag.sources.spellings import meaning
+
+_BITS = Classes.of([0, 1])
+_GRID, _REFINEMENTS = 201, 3
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A judge's matrix on a labelled sample, and what it flagged of other items."""
+
+    judge: Classification
+    label: Any
+    flagged: Estimate
+    confidence: Confidence
+
+    @classmethod
+    def of(cls, judge: Classification, flagged: Any, of: Any, label: Any, confidence: Confidence) -> "Correction":
+        position = (
+            judge.classes.position_for(Request.of("recall", label))
+            if label is not None or judge.classes.positive is not None
+            else None
+        )
+        if position is None:
+            raise InputError("A true rate is that of one class. Name it with positive= (--positive).")
+        label = judge.classes.labels[position]
+        rows = _unlabelled(judge.counted, label) if flagged is None and of is None else _counts(flagged, of)
+        keys = {**rows.keys, "actual": rows.keys["predicted"]}
+        (share,) = Classification(Counted(rows.merge_equal(keys), _BITS)).estimates(
+            [Request.of("prevalence")], confidence
+        )
+        return cls(judge, label, share, confidence)
+
+    def rates(self) -> list[Estimate]:
+        names = "recall", "false_positive_rate", "youden_j"
+        return self.judge.estimates([Request.of(name, self.label) for name in names], self.confidence)
+
+    def estimate(self) -> Estimate:
+        found, alarms, skill = self.rates()
+        if lacking := next((each for each in (found, alarms, self.flagged) if math.isnan(each.value)), None):
+            return Estimate(math.nan, reason=lacking.reason)
+        if skill.value <= 0 or skill.low <= 0:
+            flags = f"it flags {words.percent(found.value)} of the class, and {words.percent(alarms.value)} of the rest"
+            return Estimate(
+                math.nan,
+                reason=f"the judge is not clearly better than chance: {flags}",
+            )
+        value = (self.flagged.value - alarms.value) / skill.value
+        inside = min(max(value, 0.0), 1.0)
+        side = (
+            "fewer items than its false alarms alone would make"
+            if value < 0
+            else "more items than it would if all were so"
+        )
+        reason = None if math.isclose(value, inside, abs_tol=1e-12) else f"the judge flagged {side}"
+        if lacking := next((each for each in (found, alarms, self.flagged) if math.isnan(each.low)), None):
+            return Estimate(inside, reason=lacking.reason)
+        if (ends := self._ends(found, alarms, skill, inside)) is None:
+            return Estimate(math.nan, reason=f"{reason}, so its matrix does not hold for these items")
+        return Estimate(inside, *ends, "fieller-mover", reason)
+
+    def _ends(self, found: Estimate, alarms: Estimate, skill: Estimate, value: float) -> tuple[float, float] | None:
+        """The rates at which the share that should be flagged may equal the share that was. Each part brings the
+        margins of its own interval, as in Zou and Donner (2008)."""
+        widths = [each.high - each.low for each in (found, alarms, skill)]
+        # A subject that the judge is harsh on raises both of its rates, and then their difference varies less.
+        shared = (widths[0] ** 2 + widths[1] ** 2 - widths[2] ** 2) / (2 * widths[0] * widths[1])
+        shared = float(np.clip(np.nan_to_num(shared, nan=1), 0, 1)) if self.judge.counted.has("cluster") else 0
+
+        def margin(rates: Any, end: str, other_end: str) -> Any:
+            one, two = (
+                abs(getattr(each, end) - each.value) * part for each, part in ((found, rates), (alarms, 1 - rates))
+            )
+            return np.sqrt(
+                one**2 + two**2 + 2 * shared * one * two + (getattr(self.flagged, other_end) - self.flagged.value) ** 2
+            )
+
+        def end_towards(bound: float) -> float | None:
+            near, far = value, bound
+            for _ in range(_REFINEMENTS):
+                rates = np.linspace(near, far, _GRID)
+                gaps = self.flagged.value - alarms.value - rates * skill.value
+                fits = np.flatnonzero((gaps <= margin(rates, "high", "low")) & (-gaps <= margin(rates, "low", "high")))
+                if not len(fits):
+                    return None
+                near, far = rates[fits[-1]], rates[min(fits[-1] + 1, _GRID - 1)]
+            return float(near)
+
+        low, high = end_towards(0), end_towards(1)
+        return None if low is None or high is None else (low, high)
+
+
+def _counts(flagged: Any, of: Any) -> Tally:
+    are_whole = all(isinstance(count, Real) and count % 1 == 0 for count in (flagged, of))
+    if not (are_whole and 0 <= flagged <= of and 0 < of < 2**63):
+        raise InputError(
+            f"flagged and of (--flagged, --of) are numbers of items, as in 371 of 799, not {flagged!r} of {of!r}."
+        )
+    counts = np.array([int(of) - int(flagged), int(flagged)])
+    return Tally({"predicted": Key(np.arange(2), _BITS.levels)}, counts).take(counts > 0)
+
+
+def _unlabelled(counted: Counted, label: Any) -> Tally:
+    cells = counted.set_aside.cells
+    if cells is None or UNLABELLED not in cells.keys or cells.keys[UNLABELLED].among([None]).all():
+        raise InputError(
+            "No row lacks just its actual label. Keep such rows with missing='drop', or say how many items the judge "
+            "flagged with flagged= and of= (--flagged, --of)."
+        )
+    if counted.has("stratum"):
+        raise InputError("Beside a stratified sample, give the unlabelled items as flagged= and of= (--flagged, --of).")
+    cells = cells.take(~cells.keys[UNLABELLED].among([None]))
+    judged = cells.keys[UNLABELLED].compact()
+    if counted.origin.threshold is not None:
+        flags = judged.among([label == counted.classes.positive])
+    else:
+        others = [each for each in judged.levels.tolist() if each not in counted.classes.labels]
+        alike = [each for each in others if meaning(each) == meaning(label) and counted.origin.spellings != "keep"]
+        if alike and not (counted.origin.from_text or counted.origin.spellings):
+            raise InputError(
+                f"Rows without an actual label are predicted as {alike[0]!r}, and others as {label!r}. Write them one "
+                "way."
+            )
+        flags = judged.among([label, *alike])
+    subjects = {"cluster": cells.keys["cluster"].compact()} if "cluster" in cells.keys else {}
+    return cells.with_keys({"predicted": Key(flags.view(np.uint8), _BITS.levels), **subjects})
+
+
+@dataclass
+class PrevalenceFindings:
+    correction: Correction
+    name: str
+    confidence: Confidence | None
+
+    def __post_init__(self) -> None:
+        found = self.correction.estimate()
+        self.found = found if self.confidence else replace(found, low=math.nan, high=math.nan, method=None)
+
+    def sections(self) -> list[Section]:
+        share, found = self.correction.flagged, self.found
+        counts = f"{words.amount(share.numerator or 0)} of {words.amount(share.denominator or 0)}"
+        told = f"Of the items without a label, {counts} were predicted as {self.name}: {words.decimal(share.value)}. "
+        if math.isnan(found.value):
+            told += f"Their true rate is not known, since {found.reason}."
+        else:
+            ends = f" ({words.interval_heading(self.confidence)} {words.span(found)})" if words.span(found) else ""
+            told += f"Corrected by this matrix, their true rate is {words.decimal(found.value)}{ends}"
+            told += f"; {found.reason}." if found.reason else "."
+        return [Section([told], "The true rate", on_page=tuple), findings(lambda: [told])]
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "metrics": words.estimates_data(["true_prevalence", "flagged_share"], [self.found, self.correction.flagged])
+        }
