@@ -1,6 +1,7 @@
 """Where a report goes, and in what form."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args
 from cyclopts import Parameter
 
 import offdiag as od
-from offdiag.cli.options import OUTPUT, option, warn
+from offdiag.cli.options import OUTPUT, option, refuse_unused, warn
 from offdiag.cli.statuses import FAILED_REQUIREMENT
 
 _Picture = Literal["png", "svg", "pdf"]
@@ -36,6 +37,14 @@ class Output:
     most: Annotated[int | None, option(OUTPUT, "How many classes or rows to draw at most; 20 if not set.")] = None
     minus: Annotated[Path | None, option(OUTPUT, "Saved counts of another matrix, to draw the difference from.")] = None
 
+    @property
+    def _has_words(self) -> bool:
+        return (self.format or (self.output and self.output.suffix.lower()[1:])) not in _WITHOUT_WORDS
+
+    def refuse_lists(self, asked: Mapping[str, object]) -> None:
+        if not self._has_words:
+            refuse_unused(asked, "CSV or a picture, which have no room for the list. JSON has it")
+
     def emit(self, report: od.Report) -> int:
         """Write the report, and return the exit status."""
         picture: dict[str, Any] = {"kind": self.plot, "normalize": self.normalize, "most": self.most}
@@ -48,9 +57,7 @@ class Output:
         else:
             refuse_standard_input(self.output)
             report.save(self.output, format, **picture)
-        if format in _WITHOUT_WORDS or (
-            not format and self.output and self.output.suffix.lower()[1:] in _WITHOUT_WORDS
-        ):
+        if not self._has_words:
             for warning in report.warnings:
                 warn(warning)
         for check in report.checks:

@@ -26,6 +26,8 @@ class Regions:
     """Floats or texts, with one value or one row for each entry."""
     precision: str = "float64"
     """That of the column "score"."""
+    absent: Array | None = None
+    """The cells that are missing, if any is."""
 
     @cached_property
     def starts(self) -> Array:
@@ -40,7 +42,9 @@ class Regions:
     def take(self, cells: Array) -> "Regions":
         owners, entries = entries_of(self.starts, cells)
         size = int(cells.sum()) if cells.dtype == bool else len(cells)
-        return replace(self.where(entries), size=size, cells=owners)
+        return replace(
+            self.where(entries), size=size, cells=owners, absent=None if self.absent is None else self.absent[cells]
+        )
 
     def copied(self) -> "Regions":
         return self
@@ -75,5 +79,5 @@ class Regions:
                 hashes ^= hashes >> np.uint64(32)
         return [ranks_of(sum_by(self.cells, hashes * _MIX, self.size))]
 
-    def missing(self) -> None:
-        return None
+    def missing(self) -> Array | None:
+        return self.absent if self.absent is not None and self.absent.any() else None

@@ -88,7 +88,14 @@ class GroupFindings:
                     e.reason or "",
                 ]
             )
-        header = [self.column, "items", request.title, words.interval_heading(self.confidence), "", ""]
+        header = [
+            self.column,
+            "weight" if self.analysis.design.is_weighted else "items",
+            request.title,
+            words.interval_heading(self.confidence),
+            "",
+            "",
+        ]
         blocks: list[Block] = [
             Table(header, rows, "lrrrrl", meanings=words.meanings([request]), sortable=True).pruned(),
             self._gap_sentence(widest),

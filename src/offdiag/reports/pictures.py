@@ -34,6 +34,7 @@ def figure_of(
         raise InputError(f"normalize must be None or one of {listing(get_args(Normalize))}, not {normalize!r}.")
     if most is not None and not (hasattr(most, "__index__") and most >= 2):
         raise InputError(f"most must be a whole number from 2 up, not {most!r}.")
+    minus = minus.matrix if hasattr(minus, "causes") else minus
     if minus is not None and not hasattr(minus, "top_confusions"):
         raise InputError(f"minus must be a ConfusionMatrix, not a {type(minus).__name__}.")
     figure = makers[kind](View(normalize or "count", most, None if minus is None else minus.cells()))

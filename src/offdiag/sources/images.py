@@ -42,8 +42,9 @@ def opened_image(path: Path, formats: tuple[str, ...] | None = None) -> Iterator
         raise InputError(f"Cannot read {path} as {' or '.join(formats or ['an image'])}: {error}") from None
 
 
-def read_pixels(path: Path, *, has_colours: bool) -> tuple[Array, bool]:
-    """A mask's values, and whether they are colours, each as one number. A palette image gives its indexes."""
+def read_pixels(path: Path, *, colours: Collection[int]) -> tuple[Array, bool]:
+    """A mask's values, and whether they are colours, each as one number. A palette image gives its indexes,
+    unless all the colours that it uses are among `colours`."""
     if path.suffix.lower() == ".npy":
         from offdiag.sources.files.numpy_files import mapped
 
@@ -58,6 +59,8 @@ def read_pixels(path: Path, *, has_colours: bool) -> tuple[Array, bool]:
 
         with opened_image(path, ("PNG", "TIFF")) as image:
             channels, frames = len(image.getbands()) > 1, getattr(image, "n_frames", 1)
+            if colours and image.mode == "P":
+                channels = all(int.from_bytes(bytes(used)) in colours for _, used in image.convert("RGB").getcolors())
             if frames * image.width * image.height > MOST_PIXELS:
                 raise InputError(f"{path} has over {MOST_PIXELS:,} pixels, which is the limit.")
             pages = [np.asarray(page.convert("RGB") if channels else page) for page in ImageSequence.Iterator(image)]
@@ -65,7 +68,7 @@ def read_pixels(path: Path, *, has_colours: bool) -> tuple[Array, bool]:
     if not channels:
         return (pixels.view(np.uint8) > 0).view(np.uint8) if pixels.dtype == bool else pixels, False
     red, green, blue = (pixels[..., channel] for channel in range(3))
-    if has_colours:
+    if colours:
         return red.astype(np.int32) << 16 | green.astype(np.int32) << 8 | blue, True
     if (red != green).any() or (red != blue).any():
         raise InputError(f"{path} is in colour. Give each class's colour with --colors FILE (colors= in Python).")

@@ -58,10 +58,14 @@ def boxes(
         else:
             counted = od.compare(truth, models, kind=od.BoxConfusion, **read)
     if not isinstance(counted, od.BoxConfusion):
-        refuse_unused({"threshold": threshold, "best": best, **costs}, "several detectors, once they are matched")
+        refuse_unused(
+            {"threshold": threshold, "best": best, **costs},
+            "a comparison. Find each detector's threshold by itself, and compare the files at one --threshold",
+        )
     elif threshold is not None or best:
         counted = counted.best(best) if best else counted.at(cast(float, threshold))
     elif fp_cost is not None or fn_cost is not None:
         counted = counted.cheapest(fp=cast(float, fp_cost), fn=cast(float, fn_cost))
+    output.refuse_lists({"cell": cell, "cause": cause})
     shown = {"cell": labels_in(cell), "cause": cause, "baseline": baseline, **content.arguments()}
     return finish(counted, save, output, reading, [], **shown)

@@ -50,6 +50,7 @@ def spans(
                 counted = od.compare(actual, columns or None, kind=od.SpanConfusion, **read)
             else:
                 counted = od.SpanConfusion.compute(actual, next(iter(columns), None), **read)
+    output.refuse_lists({"cell": cell, "cause": cause, "examples": examples})
     shown: dict[str, Any] = {
         "cell": labels_in(cell),
         "cause": cause or ("any" if examples and not cell else None),

@@ -168,7 +168,8 @@ class Boxes(Matched, Detections):
         ):
             return found
         # A tuned threshold flatters its images, so an interval also reaches around what cross-validation expects.
-        sides = Binary(*expected), self.matrix.classes.at(self.matrix.foreground).pooled()
+        pooled = self.matrix.classes.at(self.matrix.foreground).pooled()
+        sides = replace(Binary(*expected), tn=pooled.tn), pooled
         for i, (request, each) in enumerate(zip(requests, found, strict=True)):
             if request.metric.statistic is Binary and not math.isnan(each.low):
                 fresh, tuned = map(request.metric, sides)

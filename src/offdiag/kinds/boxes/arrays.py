@@ -77,6 +77,8 @@ def of_arrays(images: Sequence[Mapping[str, Any]], role: str, box_format: BoxFor
         areas,
         len(images) if ids is None else ids,
         records=dict(zip(ids or range(len(images)), images, strict=True)),
+        takes_format=True,
+        is_in_order=True,
     )
 
 

@@ -10,14 +10,13 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
 from offdiag.kinds.boxes.side import Side, as_boxes, unsupported
-from offdiag.options import BoxFormat
 from offdiag.sources.columns import read_column
 from offdiag.sources.spellings import Label, meaning, number_in, sort_key
 
 _ANGLES = ("rotation", "angle")
 
 
-def of_coco(document: Any, name: str, box_format: BoxFormat | None = None) -> Side:
+def of_coco(document: Any, name: str) -> Side:
     is_set = isinstance(document, Mapping)
     records, noun = (document.get("annotations", []), "annotation") if is_set else (document, "record")
     if not isinstance(records, list | tuple) or (is_set and not {"annotations", "images"} & document.keys()):
@@ -53,20 +52,29 @@ def of_coco(document: Any, name: str, box_format: BoxFormat | None = None) -> Si
         if (rotated := np.nan_to_num(optional(key)) % 180 != 0).any():
             raise unsupported("rotated boxes", where(int(rotated.argmax())))
     images = _by_id(document, "images", name) if is_set else None
+    files = (
+        {
+            r["image_id"]: {"file_name": r["file_name"]}
+            for r in records
+            if "file_name" in r and isinstance(r.get("image_id"), int | str)
+        }
+        if "file_name" in keys
+        else {}
+    )
     categories = _by_id(document, "categories", name) if is_set else None
     return Side(
         name,
         read_column(required("image_id"), f"The image ids of {name}").key,
         read_column(required("category_id"), f"The category ids of {name}").key,
         as_boxes(listed, where),
-        box_format or "xywh",
+        "xywh",
         where,
         optional("score") if keys & {"score", "attributes"} else None,
         crowds=np.nan_to_num(optional("iscrowd")) if "iscrowd" in keys else None,
         areas=optional("area") if "area" in keys else None,
         images=None if images is None else list(images),
         classes=_names_of(categories) if categories else None,
-        records=images or {},
+        records=images or files,
     )
 
 

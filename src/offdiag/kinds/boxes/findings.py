@@ -34,7 +34,7 @@ class BoxFindings(MatchedFindings[Boxes]):
     kind = "boxes"
     heading = "Boxes"
     item = "image"
-    regions = "true boxes", "detections"
+    regions = ("true box", "true boxes"), ("detection", "detections")
     meanings: ClassVar = {
         "right": "matches a true box of its class",
         "wrong class": "matches one of another class",

@@ -31,7 +31,7 @@ def parser_of_results(staging: "Staging") -> Callable[[], Side | None]:
     (staged,) = staging.files
     with staged.path.open("rb") as stream:
         head = stream.read(4096)
-    has_numbers = re.match(rb"\s*\[\s*\{", head) and not re.search(rb'_id"\s*:\s*"', head)
+    has_numbers = re.match(rb"\s*\[\s*\{", head) and not re.search(rb'_id"\s*:\s*"|"file_name"', head)
     if staged.path.stat().st_size < _LARGE_FILE or not has_numbers or not ends_in_bracket(staged.path):
         return lambda: None
     database, doing, path = staging.database, f"Reading {staged.name}", staging.bind_path(staged.path)

@@ -23,6 +23,8 @@ class Images:
     ids: Sequence[Any] | None
     """None if they are known only by their positions."""
     records: Sequence[Mapping[str, Any]]
+    as_listed: Array | None = None
+    """If the truth is a list with ids, the position here of each of its entries."""
 
     @classmethod
     def of(cls, truth: Side, listed: Mapping[Any, Mapping[str, Any]] | None) -> "Images":
@@ -39,7 +41,9 @@ class Images:
             found = records.setdefault(id, {}) if place is None else records[own[place]]
             found |= {**record, **found}
         ids = sorted(records, key=sort_key)
-        return cls(ids, [records[id] for id in ids])
+        place_of = {id: place for place, id in enumerate(ids)}
+        as_listed = np.array([place_of[id] for id in own], np.int64) if truth.is_in_order else None
+        return cls(ids, [records[id] for id in ids], as_listed)
 
     @cached_property
     def _by_id(self) -> dict[str, int]:
@@ -71,6 +75,8 @@ class Images:
         """Each box's image, as a position."""
         if side.images is None and not len(side.boxes):  # an empty list fits any format
             return np.zeros(0, np.int64)
+        if self.as_listed is not None and side.images == len(self.as_listed):
+            return np.asarray(self.as_listed[side.image.codes])
         if self.ids is None or isinstance(side.images, int):
             count = side.images if isinstance(side.images, int) else len(side.images or ())
             if (
@@ -80,7 +86,7 @@ class Images:
             ):
                 raise InputError(
                     f"The truth has {plural(len(self.records), 'image')}, and {side.name} has {count:,} in a list. "
-                    "Both sides need a dict for every image, in one order, or else each image's 'image_id'."
+                    "Either both sides are lists with a dict for every image, in one order, or each has its 'image_id'."
                 )
             return side.image.codes
         image = side.image.compact()
@@ -88,6 +94,16 @@ class Images:
             id: id if side.in_shares else side.records.get(id, {}).get("file_name") for id in image.levels.tolist()
         }
         places = [self.place_of(id, name) for id, name in file_names.items()]
+        for (id, name), place in zip(file_names.items(), places, strict=True) if side.may_be_names else ():
+            if name is None and (named := self._by_name.get(str(id))) is not None and place not in (None, named):
+                raise InputError(
+                    f"In {side.name}, the image {id!r} may be an id or the name of a file, and those are different "
+                    "images. Call the column image_id or file_name."
+                )
+        places = [
+            self._by_name.get(str(id)) if place is None and side.may_be_names else place
+            for id, place in zip(file_names, places, strict=True)
+        ]
         found = np.array([-1 if place is None else place for place in places], np.int64)[image.codes]
         if (unknown := found < 0).any():
             id = image.levels[image.codes[unknown.argmax()]]

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from dataclasses import replace
@@ -33,11 +34,13 @@ from offdiag.labels.merging import apart
 from offdiag.labels.scored import checked_threshold
 from offdiag.options import BoxFormat, BoxRules, DesignOptions, ImagesOption, LabelsOption, Rules, ThresholdOption
 from offdiag.sources.class_names import read_class_names
+from offdiag.sources.columns import library_of
 from offdiag.sources.files.file import File
 from offdiag.sources.files.text import read_text
 from offdiag.sources.opening import as_file
 from offdiag.sources.source import Origin
 from offdiag.sources.tensors import tensor_library, to_host
+from offdiag.typed import split_typed
 
 
 class BoxOptions(DesignOptions, Rules, LabelsOption, ThresholdOption, BoxRules, ImagesOption, total=False):
@@ -73,16 +76,25 @@ class BoxReader(RegionReader):
             for side in detections
         ):
             raise InputError(f"{truth.name} is named for both the truth and the detections.")
+        sides = truth, *detections
+        if (asked := options.get("box_format")) and not any(
+            side.takes_format or side.format == asked for side in sides
+        ):
+            raise InputError("These formats say what a box's numbers are, so box_format= (--box-format) has no use.")
         images = Images.of(truth, self._listed_images(actual if truth.in_shares else None))
         names, names_paths = (None, ()) if options.get("names") is None else read_class_names(options["names"])
         of_truth = (names or truth.classes) if truth.in_shares else (truth.classes or names)
         known = list(of_truth.values()) if of_truth else None
         places = [images.of_boxes(side) for side in (truth, *detections)]
-        regions = []
+        regions, has_yolo, self._names = [], any(side.in_shares for side in sides), of_truth or {}
         for side, place, boxes in zip(
             (truth, *detections), places, _in_one_unit([truth, *detections], places, images), strict=True
         ):
-            own = of_truth if side is truth else side.classes or (names if side.in_shares else of_truth)
+            own = (
+                of_truth
+                if side is truth
+                else side.classes or (names if side.in_shares or (names and not has_yolo) else of_truth)
+            )
             if own is None and side.in_shares and of_truth and not truth.in_shares:
                 raise InputError(
                     f"YOLO's class ids are not those of {truth.name}. Name them with --names FILE (names= in Python)."
@@ -99,7 +111,10 @@ class BoxReader(RegionReader):
             )
 
         paths = (*(path for side in (truth, *detections) for path in side.paths), *names_paths)
-        origin = Origin(" against ".join(s.name for s in (truth, *detections)) if are_files else None, paths=paths)
+        origin = Origin(
+            f"{truth.name} against {', '.join(side.name for side in detections)}" if are_files else None, paths=paths
+        )
+        self._images = images
         self._order = None if images.ids is None or truth.images is None else _positions(truth.images, images.ids)
         return Items(regions[0], regions[1:], images.ids, known, fields, origin)
 
@@ -109,6 +124,14 @@ class BoxReader(RegionReader):
         def ordered(given: Any) -> Any:
             if isinstance(given, Mapping):
                 return {name: ordered(column) for name, column in given.items()}
+            if library_of(given) == "pandas" and not given.index.equals(sys.modules["pandas"].RangeIndex(len(given))):
+                places = [self._images.place_of(id) for id in given.index]
+                if set(places) != set(range(len(self._images.records))):
+                    raise InputError(
+                        "A pandas column for the images needs their ids as its index. To match by position, pass its "
+                        "to_numpy()."
+                    )
+                return given.to_numpy()[np.argsort(np.array(places))]
             if (
                 self._order is None
                 or isinstance(given, str)
@@ -125,7 +148,12 @@ class BoxReader(RegionReader):
                 else np.asarray(given)
             )[self._order]
 
-        return {name: ordered(self.options.get(name)) for name in PER_ITEM}
+        found = {name: ordered(self.options.get(name)) for name in PER_ITEM}
+        by_id, named = {str(id): name for id, name in self._names.items()}, set(map(str, self._names.values()))
+        ignored = split_typed(as_labels(self.options.get("ignore")), named.__contains__)
+        if any(str(label) in by_id.keys() - named for label in ignored):
+            found["ignore"] = [label if str(label) in named else by_id.get(str(label), label) for label in ignored]
+        return found
 
     def _reader_of(self, given: Any, role: str, opened: ExitStack) -> Callable[[], Side]:
         box_format = self.options.get("box_format")
@@ -146,9 +174,11 @@ class BoxReader(RegionReader):
         if isinstance(given, list | tuple) and not (
             given and isinstance(given[0], Mapping) and "image_id" in given[0] and "boxes" not in given[0]
         ):
-            return partial(of_arrays if given or role == "truth" else of_coco, given, role, box_format)
+            return (
+                partial(of_arrays, given, role, box_format) if given or role == "truth" else partial(of_coco, [], role)
+            )
         if isinstance(given, list | tuple) or (isinstance(given, Mapping) and {"annotations", "images"} & given.keys()):
-            return partial(of_coco, given, f"the {role}", box_format)
+            return partial(of_coco, given, f"the {role}")
         if not (isinstance(given, Mapping) or hasattr(given, "columns")):
             raise InputError(f"The {role} must be a path, COCO's dicts, a table, or a list with a dict for each image.")
         return partial(of_table, given, role, box_format, fields)
@@ -183,9 +213,9 @@ def _reader_of_file(file: File, role: str, box_format: BoxFormat | None, fields:
         has_lines = re.search(r"\}\s*\n\s*\{", text.content[: 1 << 16])
         if has_lines or not re.search(r'"(annotations|images|category_id)"|^\s*\[\s*\]', text.content):
             return as_table()
-        return replace(of_coco(text.as_json(), text.name, box_format), paths=staging.paths)
+        return replace(of_coco(text.as_json(), text.name), paths=staging.paths)
 
-    if role == "truth" or box_format:
+    if role == "truth":
         return parsed
     quickly = parser_of_results(staging)
     return lambda: quickly() or parsed()

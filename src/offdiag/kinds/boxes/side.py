@@ -43,6 +43,12 @@ class Side:
     in_shares: bool = False
     """Whether the format says that the numbers are shares of the image's sides."""
     paths: Sequence[Path] = ()
+    takes_format: bool = False
+    """Whether its own format leaves `format` to the option."""
+    is_in_order: bool = False
+    """Whether it is a list with an entry for each image, beside which another list needs no ids."""
+    may_be_names: bool = False
+    """Whether numbers for images could be their files' names as well as their ids."""
 
     def refuse(self, bad: Array, fault: str) -> None:
         if bad.any():
@@ -63,7 +69,8 @@ class Side:
                 corner -= size / 2
             self.refuse(
                 size < 0,
-                f"has a negative size, if it is {_MEANINGS[self.format]}. If not, set box_format= (--box-format).",
+                f"has a negative size, if it is {_MEANINGS[self.format]}."
+                + " If not, set box_format= (--box-format)." * self.takes_format,
             )
         return boxes
 

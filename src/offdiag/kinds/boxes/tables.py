@@ -14,6 +14,7 @@ from offdiag.sources.roles import squash
 from offdiag.sources.source import Numbers, Source
 
 _IMAGES = ("imageid", "image", "filename", "imagename", "imagepath", "file", "img", "imgid", "frame", "path")
+_OF_FILES = ("filename", "imagename", "imagepath", "file", "path")
 _CLASSES = (
     "classname",
     "categoryname",
@@ -54,7 +55,9 @@ def of_table(data: Any, role: str, box_format: BoxFormat | None, fields: Sequenc
                 f"A table of boxes needs columns such as image and label. Those of {name} are "
                 f"{listing(source.columns, 30)}."
             )
-        coordinates, box_format = _coordinates(source, by_name, box_format, name)
+        if by_name.keys() >= {"class", "name", "confidence"}:  # YOLOv5 gives the id and the name
+            label = by_name["name"]
+        coordinates, box_format, takes_format = _coordinates(source, by_name, box_format, name)
         numbers = {f"score {place}": column for place, column in enumerate(coordinates)}
         further = {"score": _SCORES, "angle": ("angle", "rotation")}
         numbers |= {f"score {what}": column for what, names in further.items() if (column := usual(names))}
@@ -79,6 +82,9 @@ def of_table(data: Any, role: str, box_format: BoxFormat | None, fields: Sequenc
     ):
         raise unsupported("rotated boxes", where(int(rotated.argmax())))
     scores, ids = tally.values.get("score score"), tally.keys["id"].compact()
+    records = _by_image(tally, [field for field in fields if f"by:{field}" in tally.keys], name)
+    for id in ids.levels.tolist() if squash(image) in _OF_FILES else ():
+        records.setdefault(id, {}).setdefault("file_name", str(id))
     side = Side(
         name,
         ids.take(rows),
@@ -90,7 +96,9 @@ def of_table(data: Any, role: str, box_format: BoxFormat | None, fields: Sequenc
         scores.precision if scores else "float64",
         tally.keys["by:crowd"].among([1, "1", "True", "true"])[rows] if crowd else None,
         images=ids.levels.tolist(),
-        records=_by_image(tally, [field for field in fields if f"by:{field}" in tally.keys], name),
+        records=records,
+        takes_format=takes_format,
+        may_be_names=not squash(image).endswith("id"),
         paths=source.origin.paths,
     )
     side.refuse(has_no_label[rows], "has no class.")
@@ -99,8 +107,8 @@ def of_table(data: Any, role: str, box_format: BoxFormat | None, fields: Sequenc
 
 def _coordinates(
     source: Source, by_name: Mapping[str, str], given: BoxFormat | None, name: str
-) -> tuple[Sequence[Any], BoxFormat]:
-    """The four columns, and what they are: that is in their names, or it has to be said."""
+) -> tuple[Sequence[Any], BoxFormat, bool]:
+    """The four columns, and what they are: that is in their names, or else it had to be said."""
     named = (
         (format, [by_name[each] for each in names.split()])
         for format, forms in _COORDINATES.items()
@@ -117,13 +125,13 @@ def _coordinates(
             "A table of boxes needs the columns xmin, ymin, xmax and ymax, or x, y, width and height, or bbox. "
             f"Those of {name} are {listing(source.columns, 30)}."
         )
-    if not (format := format or given):
+    if not (settled := format or given):
         raise InputError(
             f"The columns of {name} do not say what a box's numbers are. Pass --box-format xywh "
             "for a corner and a size, cxcywh for the centre and a size, or xyxy for two corners (box_format= in "
             "Python)."
         )
-    return columns, format
+    return columns, settled, format is None
 
 
 def _by_image(tally: Tally, fields: Sequence[str], name: str) -> dict[Any, dict[str, Any]]:

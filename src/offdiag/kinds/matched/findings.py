@@ -9,6 +9,8 @@ import numpy as np
 from offdiag.errors import plural
 from offdiag.kinds.matched.analysis import Matched
 from offdiag.kinds.matrix.findings import MatrixFindings
+from offdiag.labels.ledger import IGNORED_LABELS
+from offdiag.labels.suspects import PADDING
 from offdiag.metrics.request import Request, requests_in
 from offdiag.metrics.statistics import Binary
 from offdiag.options import ReportOptions
@@ -34,8 +36,8 @@ class Listing(NamedTuple):
 class MatchedFindings(Findings[_Matched]):
     has_shares = False
     item: ClassVar[str]
-    regions: ClassVar[tuple[str, str]]
-    """What the true and the predicted ones are called."""
+    regions: ClassVar[tuple[tuple[str, str], tuple[str, str]]]
+    """What the true and the predicted ones are called: one, and several."""
     meanings: ClassVar[Mapping[str, str]]
     """What each cause means."""
 
@@ -55,11 +57,15 @@ class MatchedFindings(Findings[_Matched]):
         matrix = self.analysis.classification.tally
         last = len(self.classes.labels)
         counts = (int(matrix.items[matrix.keys[side].codes != last].sum()) for side in ("actual", "predicted"))
-        sides = (f"{count:,} {name}" for count, name in zip(counts, self.regions, strict=True))
+        sides = (plural(count, *name) for count, name in zip(counts, self.regions, strict=True))
         return ", ".join([plural(self.analysis.item_count, self.item), *sides])
 
     def context(self) -> list[str]:
-        return [f"Intervals go by {self.item}."] if self.confidence and not self.counted.has("cluster") else []
+        ignored = sorted(self.counted.origin.guesses.get(IGNORED_LABELS, frozenset()) - {str(PADDING)})
+        lines = [f"Ignored on both sides: {words.joined(map(words.shown, ignored))}."] if ignored else []
+        return (
+            [*lines, f"Intervals go by {self.item}."] if self.confidence and not self.counted.has("cluster") else lines
+        )
 
     def cautions(self) -> list[Caution]:
         truth, predicted = self.analysis.truth.labels, self.analysis.predicted.labels

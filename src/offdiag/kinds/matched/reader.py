@@ -40,6 +40,8 @@ class Items:
     fields: Callable[[str], Sequence[Any] | None] = lambda _: None
     """Each item's value of a field that an option names, or None if there is no such field."""
     origin: Origin = NO_ORIGIN
+    where: Callable[[int], str] | None = None
+    """An item's place in a file."""
 
 
 class RegionReader(Reader, ABC):
@@ -115,12 +117,16 @@ class RegionReader(Reader, ABC):
         def locate(role: str, wanted: Collection[Any]) -> str:
             key, regions = raw.tally.keys.get(role), raw.tally.values.get(role)
             row = int(
-                regions.cells[regions.labels.among(wanted).argmax()]
+                regions.absent.argmax()
+                if regions and regions.absent is not None and None in wanted
+                else regions.cells[regions.labels.among(wanted).argmax()]
                 if regions
                 else key.among(wanted).argmax()
                 if key
                 else 0
             )
+            if items.where:
+                return items.where(row)
             return f"{self.item} {row} (counting from 0)" if items.ids is None else f"{self.item} {items.ids[row]!r}"
 
         declared = {} if items.classes is None else {"actual": Categories(tuple(items.classes), ordered=False)}

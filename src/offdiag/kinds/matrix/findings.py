@@ -115,7 +115,7 @@ class MatrixFindings(Findings[Classification]):
     def context(self) -> list[str]:
         lines = []
         if self.background is not None:
-            lines.append(f"The background is {self.called[self.labels[self.background]]}, which joins no average.")
+            lines.append(f"The background, {self.called[self.labels[self.background]]}, joins no average.")
         if self.positive is not None:
             lines.append(f"The positive class is {self.called[self.positive]}.")
         elif len(self.classes.proper) == 2 and self.background is None:
@@ -245,7 +245,7 @@ class MatrixFindings(Findings[Classification]):
     def _weakest(self) -> list[Block]:
         lines: list[Block] = []
         c, labels = self.analysis.matrix.classes.at(self.analysis.matrix.foreground), self.analysis.listed_classes
-        if c.fn.any():
+        if c.fn.any() and len(labels) > 1:
             sizes = c.tp + c.fn
             recalls = np.divide(c.tp, sizes, out=np.full(len(sizes), np.inf), where=sizes > 0)
             weakest = int(np.lexsort((-sizes, recalls))[0])

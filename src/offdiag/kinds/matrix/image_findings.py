@@ -35,8 +35,8 @@ class ImageFindings:
             ]
             header = ["image", "pixels", *(request.title for request in self.requests)]
             means = [
-                f"By image, {request.title} averages {words.decimal(found.mean)}, over the {found.groups:,} that have "
-                "one."
+                f"By image, {request.title} averages {words.decimal(found.mean)}, over the {found.groups:,} where it "
+                "is defined."
                 for request, found in zip(self.requests, self.summaries, strict=True)
             ]
             return [Table(header, rows, "l" + "r" * (len(header) - 1), sortable=True), *means]

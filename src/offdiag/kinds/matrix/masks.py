@@ -1,6 +1,6 @@
 """Two folders of masks, counted a few images at a time."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -24,7 +24,7 @@ from offdiag.sources.spellings import Label
 from offdiag.writing import is_among
 
 _SUFFIXES, _LOSSY = (".png", ".tif", ".tiff", ".npy"), (".jpg", ".jpeg", ".webp")
-_SIDES = ("actual", "predicted")
+_SIDES, _WHITE = ("actual", "predicted"), 255
 
 
 def read_masks(truth: Path, predicted: Path, options: MaskOptions) -> Counted:
@@ -43,7 +43,12 @@ def read_masks(truth: Path, predicted: Path, options: MaskOptions) -> Counted:
     labels = [label for side in _SIDES for label in tally.keys[side].levels.tolist()]
     for name in rules.keys() & {"labels", "ignore", "background", "positive"}:
         rules[name] = as_found(rules[name], [*labels, *colours.values()])
-    tally, origin = _with_one_foreground(tally, origin, as_labels(rules.get("ignore")))
+    if _are_binary(tally) and _WHITE not in as_labels(rules.get("ignore")):
+        tally = tally.merge_equal({**tally.keys, **{side: tally.keys[side].mapped(_as_bit) for side in _SIDES}})
+        origin = origin.noting("In these binary masks, 255 is the class 1.")
+        for name in rules.keys() & {"labels", "background", "positive"}:
+            given = [_as_bit(label) for label in as_labels(as_found(rules[name], [0, 1, _WHITE]))]
+            rules[name] = None if rules[name] is None else given if name == "labels" else given[0]
 
     def locate(role: str, wanted: Collection[Any]) -> str:
         image = tally.keys["cluster"]
@@ -75,7 +80,7 @@ def _paired(truth: Path, predicted: Path) -> dict[str, tuple[Path, Path]]:
 
 
 def _counted(name: str, paths: tuple[Path, Path], colours: Mapping[int, Label]) -> Tally:
-    (actual, predicted), in_colour = zip(*(read_pixels(path, has_colours=bool(colours)) for path in paths), strict=True)
+    (actual, predicted), in_colour = zip(*(read_pixels(path, colours=colours) for path in paths), strict=True)
     if actual.squeeze().shape != predicted.squeeze().shape:
         raise InputError(
             f"{paths[0]} has the shape {actual.shape}, and {paths[1]} has {predicted.shape}. "
@@ -111,10 +116,11 @@ def _class_of(path: Path, colours: Mapping[int, Label], is_colour: bool, value: 
     return classes[value] if value in range(len(classes)) else value
 
 
-def _with_one_foreground(tally: Tally, origin: Origin, ignored: Sequence[Any]) -> tuple[Tally, Origin]:
+def _are_binary(tally: Tally) -> bool:
     """Binary masks are saved as 0 and 1, or as 0 and 255 so that they can be seen."""
     values = [set(tally.keys[side].levels.tolist()) - {0} for side in _SIDES]
-    if values not in ([{1}, {255}], [{255}, {1}]) or 255 in ignored:
-        return tally, origin
-    keys = {side: tally.keys[side].mapped(lambda value: min(value, 1)) for side in _SIDES}
-    return tally.merge_equal({**tally.keys, **keys}), origin.noting("One side's 255 is the other's 1.")
+    return {_WHITE} in values and all(each in ({1}, {_WHITE}, set()) for each in values)
+
+
+def _as_bit(value: Any) -> Any:
+    return 1 if value == _WHITE else value

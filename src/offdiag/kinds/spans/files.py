@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from offdiag.errors import InputError, plural
+from offdiag.errors import InputError, listing, plural
 from offdiag.kinds.spans.sentences import Sentences
 from offdiag.kinds.spans.tags import is_tag
 from offdiag.sources.edge_names import axis_named_by
@@ -36,6 +36,8 @@ class Corpus:
     """The column of tokens or text."""
     ids: list[Any] | None = None
     lists_every_document: bool = True
+    lists: Sequence[str] = ()
+    """The fields that could hold tags or spans."""
 
     def sentences(self, name: object, side: int) -> Sentences:
         """The column of that name, or else one of the usual `sides`."""
@@ -141,9 +143,8 @@ def of_documents(
     found = [actual, predicted] if is_alone else [predicted or actual or lists, actual or predicted or lists]
     sides = [each[0] if len(each) == 1 else None for each in found]
     id = _first(keys, _OF_DOCUMENT)
-    return Corpus(
-        name, column, sides if is_alone else sides[::-1], where, _first(keys, _OF_TEXT), (id and column(id)) or None
-    )
+    ids = (id and column(id)) or None
+    return Corpus(name, column, sides if is_alone else sides[::-1], where, _first(keys, _OF_TEXT), ids, lists=lists)
 
 
 def _of_lone_spans(name: str, places: Sequence[str], spans: Sequence[Mapping[str, Any]], is_alone: bool) -> Corpus:
@@ -173,6 +174,29 @@ def _first(keys: Iterable[str], usual: Sequence[str]) -> str | None:
     return next((named[name] for name in usual if name in named), None)
 
 
+def refuse_doubtful_truth(truth: Corpus) -> None:
+    """One of several CoNLL files may hold both sides itself."""
+    last = truth.sides[0] or ""
+    if last.isdecimal() and (before := truth.column(str(int(last) - 1))):
+        tags, others = (set(chain.from_iterable(column)) for column in (truth.column(last) or (), before))
+        if all(map(is_tag, others)) and tags & others - {"O"}:
+            raise InputError(
+                f"The last two columns of {truth.name} both hold its tags, so it may have the truth and a model's. "
+                f"Judge it alone, or name the truth's column, as in --actual {int(last) - 1} (the first argument in "
+                "Python)."
+            )
+
+
+def refuse_doubtful_predictions(truth: Corpus, other: Corpus) -> None:
+    """A model's file may keep the truth's field beside a new one."""
+    taken, added = other.sides[-1], [name for name in other.lists if name not in truth.lists]
+    if taken in truth.lists and added:
+        raise InputError(
+            f"{other.name} has the truth's field {taken!r}, and also {listing(added)}. Name that of the predictions "
+            "with --predicted (the second argument in Python)."
+        )
+
+
 def aligned(corpora: Sequence[Corpus]) -> list[Corpus]:
     """With their sentences in one order: that of their ids if all have such, and else the one that they have."""
     first = corpora[0]
@@ -189,6 +213,9 @@ def aligned(corpora: Sequence[Corpus]) -> list[Corpus]:
             if unknown := set(own) - ids.keys():
                 raise InputError(f"{corpus.name} has spans of the document {min(unknown)!r}, which the others lack.")
         corpora = [replace(corpus, ids=own).in_order(list(ids)) for corpus, own in zip(corpora, listed, strict=True)]
+    elif first.ids is not None and any(corpus.ids is not None for corpus in corpora[1:]):
+        lacking = next(corpus.name for corpus in corpora if corpus.ids is None)
+        raise InputError(f"{lacking} has no ids, by which the other files are paired. Give all of them ids, or none.")
     elif lone := [corpus.name for corpus in corpora if not corpus.lists_every_document]:
         raise InputError(f"{lone[0]} has a span on each line, so the other file needs each document's id too.")
     first, *others = corpora

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -12,9 +13,16 @@ from offdiag.arrays import Array
 from offdiag.counting.keys import objects
 from offdiag.counting.regions import Regions
 from offdiag.errors import InputError, plural
-from offdiag.kinds.matched.reader import Items, RegionReader
+from offdiag.kinds.matched.reader import PER_ITEM, Items, RegionReader
 from offdiag.kinds.matrix.reader import LONGEST_EXAMPLE
-from offdiag.kinds.spans.files import Corpus, aligned, of_documents, read_corpus
+from offdiag.kinds.spans.files import (
+    Corpus,
+    aligned,
+    of_documents,
+    read_corpus,
+    refuse_doubtful_predictions,
+    refuse_doubtful_truth,
+)
 from offdiag.kinds.spans.sentences import Sentences
 from offdiag.kinds.spans.tags import SCHEME, entities_of, is_tag, marks_only_where_needed
 from offdiag.labels.classes import as_labels
@@ -25,7 +33,7 @@ from offdiag.labels.suspects import PADDING
 from offdiag.options import DataOption, DesignOptions, Option, Rules, StrictOption, TokensOption
 from offdiag.sources.files.file import File
 from offdiag.sources.files.text import Text, read_text
-from offdiag.sources.memory import MemorySource
+from offdiag.sources.memory import Alignment, MemorySource
 from offdiag.sources.opening import as_file, is_engine, is_file, named_predictions
 from offdiag.sources.roles import stems
 from offdiag.sources.source import NO_ORIGIN, Origin
@@ -66,8 +74,16 @@ class SpanReader(RegionReader):
         return named_predictions(predicted) if files is not None else super().models(predicted)
 
     @cached_property
+    def _file(self) -> File:
+        return as_file(self.options.get("data"))
+
+    def read(self, actual: Any, predicted: Any) -> Counted:
+        with self._file if is_file(self.options.get("data")) else nullcontext():  # a pipe can be read only once
+            return super().read(actual, predicted)
+
+    @cached_property
     def _texts(self) -> list[Text]:
-        return read_text(as_file(self.options.get("data")))
+        return read_text(self._file)
 
     @cached_property
     def _tag_names(self) -> dict[Any, Any]:
@@ -88,6 +104,9 @@ class SpanReader(RegionReader):
     def items(self, actual: Any, predictions: Sequence[Any]) -> Items:
         data, tokens = self.options.get("data"), self.options.get("tokens")
         corpora, origin = [], NO_ORIGIN
+        self._refuse_other_indexes(actual, predictions)
+        if is_file(data) and (table := _as_table(self._file)):
+            data, origin = table
         if data is None and not all(map(_is_path, (actual, *predictions))):
             sides = [Sentences.of(actual, "actual"), *(Sentences.of(each, "predicted") for each in predictions)]
         else:
@@ -102,6 +121,11 @@ class SpanReader(RegionReader):
                 corpora = [_of_table(data)]
             if len(corpora) == 1 and actual is not None and str(actual) in map(str, predictions):
                 raise InputError(f"Column {actual!r} is named for both the truth and the predictions.")
+            for other, name in zip(corpora[1:], predictions, strict=False):
+                if name is None:
+                    refuse_doubtful_predictions(corpora[0], other)
+            if len(corpora) > 1 and actual is None:
+                refuse_doubtful_truth(corpora[0])
             others = corpora[1:] or corpora * len(predictions)
             sides = [
                 corpora[0].sentences(actual, 0),
@@ -109,14 +133,31 @@ class SpanReader(RegionReader):
             ]
             if tokens is True or isinstance(tokens, str):
                 tokens = corpora[0].column(tokens if isinstance(tokens, str) else corpora[0].text or "") or True
-        (truth, *predicted), signs, kept = self._regions(sides)
+        lacking = {row for side in sides for row in side.absent}
+        regions, signs, kept = self._regions([side.without(lacking) for side in sides])
+        truth, *predicted = (
+            replace(found, absent=np.isin(np.arange(found.size), side.absent)) if side.absent else found
+            for found, side in zip(regions, sides, strict=True)
+        )
         if tokens is not None and tokens is not False:
             truth, *predicted = (_with_text(side, tokens, kept) for side in (truth, *predicted))
         origin = replace(origin, guesses={SCHEME: frozenset(signs)})
         first = corpora[0] if corpora else None
         return Items(
-            truth, predicted, first.ids if first else None, None, first.column if first else lambda _: None, origin
+            truth,
+            predicted,
+            first.ids if first else None,
+            None,
+            first.column if first else lambda _: None,
+            origin,
+            first and (lambda row: first.where(row, None)),
         )
+
+    def _refuse_other_indexes(self, actual: Any, predictions: Sequence[Any]) -> None:
+        alignment = Alignment()
+        columns = [("actual", actual), *(("predicted", each) for each in predictions)]
+        for role, column in (*columns, *((name, self.options.get(name)) for name in (*PER_ITEM, "tokens"))):
+            alignment.add(role, column, ())
 
     def _regions(self, sides: Sequence[Sentences]) -> tuple[list[Regions], set[str], Array | None]:
         """Each side's entities, the signs of their scheme, and which tokens were kept if some were ignored."""
@@ -169,6 +210,22 @@ class SpanReader(RegionReader):
 
 def _is_path(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
+
+
+def _as_table(file: File) -> tuple[Any, Origin] | None:
+    """A Parquet file, whose lists are no text."""
+    with file:
+        staging = file._open_staging()
+        if all(each.kind != "parquet" for each in staging.files):
+            return None
+        if len(staging.files) > 1:
+            raise InputError("In Parquet, spans are read from one file with both sides.")
+        import pyarrow.parquet
+
+        try:
+            return pyarrow.parquet.read_table(staging.files[0].path), Origin(staging.files[0].name, paths=staging.paths)
+        except (OSError, pyarrow.ArrowException) as error:
+            raise InputError(f"Cannot read {staging.files[0].name}: {error}") from None
 
 
 def _of_table(data: Any) -> Corpus:

@@ -34,7 +34,7 @@ class SpanFindings(MatchedFindings[Entities]):
     kind = "spans"
     heading = "Entities"
     item = "sentence"
-    regions = "true entities", "predicted"
+    regions = ("true entity", "true entities"), ("predicted", "predicted")
     meanings: ClassVar = {
         "right": "the same boundaries and type",
         "wrong type": "the same boundaries, another type",

@@ -1,8 +1,9 @@
 """One side's sentences, each a list of tags, of tag ids or of spans."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,7 +14,7 @@ from offdiag.counting.keys import Key
 from offdiag.counting.regions import Regions
 from offdiag.errors import InputError
 from offdiag.kinds.spans.tags import is_tag
-from offdiag.sources.columns import read_column
+from offdiag.sources.columns import is_missing, read_column
 from offdiag.sources.tensors import tensor_library, to_host
 
 MOST_SPANS = 5_000
@@ -27,6 +28,8 @@ class Sentences:
     lengths: Array
     where: Callable[[int, int | None], str]
     """A sentence, or a place in one, in words."""
+    absent: Sequence[int] = ()
+    """The sentences that are missing, and stand here as empty ones."""
 
     @classmethod
     def of(cls, given: Any, role: str, where: Callable[[int, int | None], str] | None = None) -> "Sentences":
@@ -49,12 +52,21 @@ class Sentences:
         rows = given if isinstance(given, list) else list(given)
         if rows and (is_tag(rows[0]) or isinstance(rows[0], int)):
             rows = [rows]  # one sentence
+        absent = []
         if not set(map(type, rows)) <= {list, tuple}:
-            rows = [_listed(row, where(place, None)) for place, row in enumerate(rows)]
+            absent = [place for place, row in enumerate(rows) if _is_absent(row)]
+            rows = [[] if _is_absent(row) else _listed(row, where(place, None)) for place, row in enumerate(rows)]
         values: list[Any] = []
         for row in rows:
             values += row
-        return cls(values, np.fromiter(map(len, rows), np.int64, len(rows)), where)
+        return cls(values, np.fromiter(map(len, rows), np.int64, len(rows)), where, absent)
+
+    def without(self, sentences: Collection[int]) -> "Sentences":
+        """With some sentences emptied."""
+        if not sentences:
+            return self
+        kept = ~np.isin(np.arange(len(self.lengths)), list(sentences))
+        return replace(self, values=list(compress(self.values, kept[self.owners])), lengths=self.lengths * kept)
 
     @property
     def are_spans(self) -> bool:
@@ -107,6 +119,10 @@ class Sentences:
                 "whose end is the first place after it."
             )
         return tuple(parts)
+
+
+def _is_absent(row: Any) -> bool:
+    return not isinstance(row, Iterable) and is_missing(row)
 
 
 def _listed(row: Any, place: str) -> Sequence[Any]:
