@@ -16,6 +16,14 @@ from offdiag.labels.ledger import Ledger
 from offdiag.options import ScoreScale
 from offdiag.sources.bins import ROUNDING, Bins
 
+WRITTEN_AS = "notation"
+"""The fact that probabilities are written as "percentages" or "logarithms"."""
+
+
+def as_probabilities(scores: Array, written_as: str | None) -> Array:
+    scores = scores.astype(float)
+    return scores / 100 if written_as == "percentages" else np.exp(scores) if written_as == "logarithms" else scores
+
 
 def refuse_unusable_scores(ledger: Ledger, bins: Bins | None = None) -> None:
     for role, scores in ((role, each) for role, each in ledger.tally.values.items() if isinstance(each, Scores)):
@@ -49,9 +57,12 @@ def are_probabilities(scores: Scores) -> bool:
 
 
 def no_probabilities(low: float, high: float) -> InputError:
+    other = (
+        "logarithms, pass their exp" if high <= 0 else "percentages, divide by 100" if 0 <= low < high <= 100 else ""
+    )
     return InputError(
         f"The scores run from {low:.4g} to {high:.4g}, so they are no probabilities. "
-        "For logits, pass scale='logit' (--scale logit)."
+        f"{f'For {other}. ' if other else ''}For logits, read the rows with scale='logit' (--scale logit)."
     )
 
 

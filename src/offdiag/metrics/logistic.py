@@ -16,7 +16,9 @@ _SURE = 1e4  # log odds from which an outcome is certain under any likely fit
 def fitted_line(events: Events, *, with_slope: bool) -> OfItems:
     """The slope; or the intercept, with the slope held at 1. Each cell's value is that plus its influence."""
     x, happened, mass = events.log_odds.clip(-_SURE, _SURE), events.happened, events.cells.mass
-    line = np.array([0.0, 1.0])
+    line, whole = np.array([0.0, 1.0]), mass
+    if with_slope:  # a certainty that came true says nothing of it
+        mass = mass * np.isfinite(events.log_odds)
     if (reason := _why_no_fit(x, happened, mass, with_slope)) is None:
         if len(x) > 4 * _SAMPLE:  # a start close to the end saves most passes
             some = slice(None, None, len(x) // _SAMPLE)
@@ -24,16 +26,16 @@ def fitted_line(events: Events, *, with_slope: bool) -> OfItems:
                 line = (_newton(x[some], happened[some], mass[some], line, with_slope) or [line])[0]
         if found := _newton(x, happened, mass, line, with_slope):
             line, inverse = found
-            factors = inverse[int(with_slope)] * mass.sum()
+            factors = inverse[int(with_slope)] * whole.sum()
 
             def pulled(cells: slice) -> Array:
                 residuals = happened[cells] - logistic(line[0] + line[1] * x[cells])
                 pulls = residuals * (factors[0] + factors[1] * x[cells] if with_slope else factors[0])
-                return np.asarray(line[int(with_slope)] + pulls)
+                return np.asarray(line[int(with_slope)] + pulls * (mass[cells] > 0))
 
             # An item that the sample lacks would be an error where the fit is sure, which moves the intercept most.
-            return OfItems(by_rows(pulled, x), mass, unseen=1 if with_slope else factors[0])
-    return OfItems(np.full(len(x), np.nan), mass, reason=reason or "no logistic curve fits best")
+            return OfItems(by_rows(pulled, x), whole, unseen=1 if with_slope else factors[0])
+    return OfItems(np.full(len(x), np.nan), whole, reason=reason or "no logistic curve fits best")
 
 
 def _why_no_fit(x: Array, happened: Array, mass: Array, with_slope: bool) -> str | None:

@@ -86,6 +86,12 @@ class ModelFindings(Findings[_Paired]):
         return (one, other) if other == self.baseline else (other, one)
 
     def _differ(self, one: int, other: int) -> bool:
+        best, (first, second) = float(self.lead.metric.best or 0), (self.leads[one], self.leads[other])
+        if (first.value - best) * (second.value - best) < 0:  # they miss the best value on opposite sides
+            near, far = sorted((first, second), key=lambda found: abs(found.value - best))
+            return bool(
+                min(abs(far.low - best), abs(far.high - best)) > max(abs(near.low - best), abs(near.high - best))
+            )
         difference = self.differences(*self._pair(one, other))[0]
         return self.analysis.differ_clearly(self.lead, difference, one, other, self.confidence or Confidence())
 
@@ -93,9 +99,10 @@ class ModelFindings(Findings[_Paired]):
         (best, *others), title, names = self.ranked, self.lead.title, self.models
         if not others:
             return "No verdict: there is nothing to compare with."
-        if undefined := [i for i in self.ranked if math.isnan(self.leads[i].value)]:
+        if undefined := [i for i in self.ranked if not math.isfinite(self.leads[i].value)]:
             reason = self.leads[undefined[0]].reason
-            return f"No verdict: {title} is undefined for {joined(names[i] for i in undefined)} ({reason})."
+            state = decimal(self.leads[undefined[0]].value)
+            return f"No verdict: {title} is {state} for {joined(names[i] for i in undefined)} ({reason})."
         if math.isnan((found := self.differences(*self._pair(best, others[0]))[0]).low):
             return f"No verdict: {found.reason}."
         level, top = [other for other in others if not self._differ(best, other)], self.number(self.leads[best].value)

@@ -173,6 +173,7 @@ _NESTED = {
     "classes": "label",
     "totals": "label",
     "groups": "group",
+    "true_rates": "group",
     "sizes": "size",
     "models": "model",
     "comparisons": "model",

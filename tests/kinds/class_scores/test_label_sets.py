@@ -133,3 +133,11 @@ def test_the_kernel_finds_the_extremes(odd, monkeypatch):
     monkeypatch.setattr("offdiag.counting.codes.ROWS_TO_LOAD_KERNELS", 0)
     for table in (np.append(CHANCES, odd), np.append(CHANCES, odd).astype("f4")):
         np.testing.assert_equal(class_scores.extremes(table), (float(table.min()), float(table.max())))
+
+
+def test_requirements_limit_each_search():
+    report = WHOLE.report(best="recall", require="precision>=0.9")
+    cuts = {each["label"]: each["threshold"] for each in report.to_dict()["thresholds"]}
+    assert report.passed
+    assert min(WHOLE.at(cuts).per_class("precision").values()) >= 0.9
+    assert not WHOLE.report(best="recall", require="precision.low>=0.999").passed

@@ -98,3 +98,12 @@ def test_a_rate_just_under_the_false_alarms_is_0():
 def test_bad_counts(given):
     with pytest.raises(od.InputError, match="flagged"):
         JUDGE.true_prevalence(**given)
+
+
+def test_a_prediction_that_only_unlabelled_rows_have():
+    rows = [*ACTUAL, None], [*PREDICTED, 9]
+    with pytest.raises(od.InputError, match="abstain="):
+        compute(*rows, counts=[*COUNTS, 500], missing="drop").true_prevalence()
+    assert compute(*rows, counts=[*COUNTS, 500], missing="drop", abstain=9).true_prevalence().value == pytest.approx(
+        0.3
+    )

@@ -211,3 +211,36 @@ def test_scorers(classes):
     about = LogisticRegression(), random.normal(np.eye(classes)[actual]), np.array(list("abc"))[actual]
     found = cross_val_score(*about, scoring=od.scorer("log_loss"))
     np.testing.assert_allclose(found, cross_val_score(*about, scoring="neg_log_loss"))
+
+
+def test_equally_far_off_on_either_side_is_no_verdict():
+    actual, chances = sample(size=3000, slope=1, shift=0)
+    models = {name: logit(chances) + shift for name, shift in (("high", 0.5), ("low", -0.5), ("near", -0.02))}
+    assert "no clear difference" in od.compare(
+        actual, scores={"a": models["high"], "b": models["low"]}, scale="logit"
+    ).verdict("intercept")
+    assert "clearly better than every other" in od.compare(actual, scores=models, scale="logit").verdict("intercept")
+
+
+def test_rare_events():
+    random = np.random.default_rng(5)
+    for chances in random.uniform(0, 0.006, (15, 200)):
+        scores = od.ClassScores.compute((random.random(200) < chances) * 1, np.c_[1 - chances, chances])
+        assert not scores.report(costs={(0, 1): 5, (1, 0): 100}, metrics="brier").warnings
+    chances = random.uniform(0.001, 0.06, 50_000)
+    assert "off by more than chance explains" in str(sweep(random.random(50_000) < 0.061 - chances, chances).report())
+
+
+def test_a_class_sweep_keeps_its_scale():
+    actual, chances = sample()
+    for table in (np.log(np.c_[1 - chances, chances]), 100 * np.c_[1 - chances, chances]):
+        assert od.ClassScores.compute(actual, table).sweep(1).score("log_loss") == pytest.approx(
+            sk.log_loss(actual, chances)
+        )
+    with pytest.raises(od.InputError, match="round to 0 or 1"):
+        od.ClassScores.compute([0, 1], [[0, 40], [0, 45]], scale="logit").sweep(1)
+
+
+def test_a_certainty_that_came_true_leaves_the_slope():
+    actual, chances = [1, 0, 1, 0], [0.2, 0.4, 0.6, 0.9]
+    assert sweep([*actual, 0], [*chances, 0]).score("slope") == pytest.approx(sweep(actual, chances).score("slope"))

@@ -110,15 +110,19 @@ class ScoredClasses(ScoredColumns, ClassCurves):
 
         return by_rows(cheapest, self.scaled.table), classes
 
-    def cost_surprise(self, costs: CostTable) -> tuple[OfItems, OfItems]:
-        """What the decisions cost an item, and what the probabilities expect them to."""
-        decisions, classes = self.decisions(costs)
+    def cost_surprise(self, costs: CostTable) -> tuple[OfItems, OfItems, float]:
+        """What the decisions cost an item, what the probabilities expect them to, and by how much they expect that
+        to vary: its standard error."""
+        (decisions, classes), mass = self.decisions(costs), self.tally.mass
         prices = costs.dense(self.classes.labels, classes.labels)
-        expected = by_rows(
-            lambda rows: (self.scaled.probabilities(rows) * prices.T[decisions[rows]]).sum(axis=1), self.scaled.table
-        )
-        mass = self.tally.mass
-        return OfItems(prices[self.actual, decisions], mass, unseen=float(prices.max())), OfItems(expected, mass)
+
+        def moments(rows: slice) -> Array:
+            chances, each = self.scaled.probabilities(rows), prices.T[decisions[rows]]
+            return np.array([(chances * each**power).sum(axis=1) for power in (1, 2)])
+
+        expected, squared = by_rows(moments, self.scaled.table)
+        error = np.sqrt(np.maximum(squared - expected**2, 0) @ self.tally.mass_squared) / max(mass.sum(), 1e-300)
+        return OfItems(prices[self.actual, decisions], mass), OfItems(expected, mass), float(error)
 
     def decided(self, costs: CostTable | None) -> Counted:
         """An ignored class can be decided on, which is a miss; it is no class of the matrix."""

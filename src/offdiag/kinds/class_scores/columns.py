@@ -12,6 +12,7 @@ from offdiag.arrays import Array
 from offdiag.counting.class_scores import Column, by_columns
 from offdiag.counting.scores import ScoreTally
 from offdiag.counting.values import Scores
+from offdiag.errors import InputError
 from offdiag.intervals.analysis import OfEachClass, Route
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
@@ -22,7 +23,7 @@ from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.sorted_scores import SortedScores
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
-from offdiag.labels.scored import are_probabilities, no_probabilities
+from offdiag.labels.scored import WRITTEN_AS, are_probabilities, no_probabilities
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.evaluation import final_values
 from offdiag.metrics.forecasts import Events, Forecasts, logistic
@@ -100,10 +101,17 @@ class ScoredColumns(OfEachClass):
         scaled = self.scaled
         column = scaled.ranking(scaled.table[:, position])
         if scaled.are_logits and self.share_one:
-            return self._with_scores(position, Scores(logistic(column)))
+            chances = logistic(column)
+            if (np.isfinite(column) & (abs(column) < 1e300) & (chances == ~self.has(position))).any():
+                name = self.classes.labels[position]
+                raise InputError(
+                    f"Some probabilities of {name!r} are wrong, and so sure that they round to 0 or 1, where no "
+                    f"threshold tells them apart. Ask the class scores for its metrics, as in 'roc_auc[{name}]'."
+                )
+            return self._with_scores(position, Scores(chances))
         counted = self._with_scores(position, Scores(column.copy(), scaled.scores.precision))
-        is_told = scaled.scale in ("logit", "raw")
-        return replace(counted, facts={**counted.facts, "scale": scaled.scale}) if is_told else counted
+        told = {"scale": scaled.scale if scaled.scale != "probability" else None, WRITTEN_AS: scaled.written_as}
+        return replace(counted, facts={**counted.facts, **{name: fact for name, fact in told.items() if fact}})
 
     def _sweep(self, position: int) -> Sweep:
         return Sweep(self._with_scores(position, Scores(self.scaled.ranking(self.scaled.table[:, position]))))

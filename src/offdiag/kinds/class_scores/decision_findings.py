@@ -1,11 +1,12 @@
 """The parts of a report on class scores that say how to decide: by expected cost, or by a threshold for each."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from offdiag.intervals.estimate import Confidence
 from offdiag.intervals.pulls import ends_of_mean
+from offdiag.intervals.requirements import Check
 from offdiag.kinds.class_scores.analysis import ScoredClasses
 from offdiag.kinds.class_scores.columns import ScoredColumns
 from offdiag.kinds.matrix.analysis import Classification
@@ -34,11 +35,12 @@ class DecisionFindings:
         self.cost = cost_of(self.matrix, costs, confidence)
         self.priced = CostFindings(self.cost, words.display_names(self.matrix.classes.labels, names), confidence)
         self.plain = cost_of(Classification(analysis.decided(None)), costs, None).total
-        paid, expected = analysis.cost_surprise(costs)
+        paid, expected, error = analysis.cost_surprise(costs)
         self.expected = expected.mean * analysis.n
         about = (-math.inf, math.inf), analysis.tally, analysis.design, confidence or Confidence()
         surprise = ends_of_mean(paid, expected, *about)
-        is_large = abs(paid.mean - expected.mean) > _TOLERABLE_SURPRISE * max(paid.mean, expected.mean)
+        least = max(_TOLERABLE_SURPRISE * max(paid.mean, expected.mean), about[-1].z * error)
+        is_large = abs(paid.mean - expected.mean) > least
         self.are_too_far_off = bool(is_large and (surprise.low > 0 or surprise.high < 0))
 
     def sections(self) -> list[Section]:
@@ -85,10 +87,22 @@ def best_thresholds(
 
 
 class ThresholdFindings:
-    def __init__(self, analysis: ScoredColumns, goal: Request, called: Mapping[Any, str], noun: str) -> None:
-        self.goal, self.called, self.noun = goal, called, noun
-        choices = zip(analysis.classes.labels, best_thresholds(analysis, goal, (), 0), strict=True)
+    def __init__(
+        self, analysis: ScoredColumns, goal: Request, limits: Sequence[str], called: Mapping[Any, str], noun: str
+    ) -> None:
+        self.goal, self.called, self.noun, self.limits = goal, called, noun, limits
+        choices = zip(analysis.classes.labels, best_thresholds(analysis, goal, limits, 0), strict=True)
         self.found = [(label, chosen.threshold, chosen.value) for label, chosen in choices if chosen]
+
+    def checks(self) -> list[Check]:
+        chosen = {label for label, *_ in self.found}
+        lacking = [name for label, name in self.called.items() if label not in chosen]
+        reason = (
+            f"no threshold meets it for {words.joined(lacking)}"
+            if lacking
+            else f"each {self.noun}'s threshold meets it"
+        )
+        return [Check(text, not lacking, math.nan, reason) for text in self.limits]
 
     def sections(self) -> list[Section]:
         def blocks(most: int | None) -> list[Block]:
@@ -105,6 +119,7 @@ class ThresholdFindings:
             return [table, f"They were tuned on these items, so expect new ones to do worse.{rest}"]
 
         title = f"Each {self.noun}'s threshold for the best {self.goal.title}"
+        title += f" with {words.joined(self.limits)}" if self.limits else ""
         return [Section(blocks(_MOST_SHOWN), title, on_page=lambda: blocks(None))]
 
     def data(self) -> dict[str, Any]:

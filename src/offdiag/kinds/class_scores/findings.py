@@ -1,9 +1,11 @@
 """The report on a score for each class."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from offdiag.errors import InputError, plural
+from offdiag.intervals.requirements import Check, Requirement
 from offdiag.kinds.class_scores.analysis import ScoredClasses
 from offdiag.kinds.class_scores.columns import ScoredColumns
 from offdiag.kinds.class_scores.decision_findings import DecisionFindings, ThresholdFindings
@@ -101,9 +103,34 @@ class ClassScoresFindings(Findings[ScoredColumns]):
             parts.append(CalibrationFindings(analysis, forecasts.top, outcome, self.confidence, in_full=not self.asked))
         if isinstance(analysis, ScoredClasses) and self.costs:
             parts.append(DecisionFindings(analysis, self.costs, self.confidence, self.names))
-        if self.best or not (analysis.share_one or self.asked):
-            parts.append(ThresholdFindings(analysis, self.best or Request.of("f1"), self.called, self.nouns[0]))
-        return [*parts, *super().parts()]
+        return [*parts, *filter(None, [self._thresholds]), *super().parts()]
+
+    @cached_property
+    def _thresholds(self) -> ThresholdFindings | None:
+        if not self.best and (self.analysis.share_one or self.asked):
+            return None
+        limits = [each.text for each in self.requirements if self._limits_the_search(each)]
+        return ThresholdFindings(self.analysis, self.best or Request.of("f1"), limits, self.called, self.nouns[0])
+
+    def _limits_the_search(self, requirement: Requirement) -> bool:
+        return requirement.request.metric.is_of_classes and not requirement.figure
+
+    def checks(self) -> list[Check]:
+        if not self._thresholds:
+            return super().checks()
+        return [
+            *(self.checked(r) for r in self.requirements if not self._limits_the_search(r)),
+            *self._thresholds.checks(),
+        ]
+
+    def context(self) -> list[str]:
+        if self.classes.positive is None or len(self.classes.labels) == 2:
+            return []
+        name = self.called[self.classes.positive]
+        return [
+            f"An area is for {name}, the positive class. Metrics of probabilities are for all, unless named as in "
+            f"brier[{name}]."
+        ]
 
     def data(self) -> dict[str, Any]:
         each = zip(self.classes.labels, *self.columns, strict=True)

@@ -9,7 +9,7 @@ from offdiag.arrays import Array
 from offdiag.counting.class_scores import by_rows
 from offdiag.counting.values import Scores
 from offdiag.errors import InputError
-from offdiag.labels.scored import are_probabilities, no_probabilities
+from offdiag.labels.scored import are_probabilities, as_probabilities, no_probabilities
 from offdiag.options import ScoreScale
 from offdiag.sources.source import Origin
 
@@ -63,9 +63,13 @@ class Scaled:
         return self.scale == "logit"
 
     @property
+    def written_as(self) -> str | None:
+        return self._guess if self._guess in ("percentages", "logarithms") else None
+
+    @property
     def precision(self) -> str:
         """That of the probabilities."""
-        return "float64" if self.are_logits or self._guess in ("percentages", "logarithms") else self.scores.precision
+        return "float64" if self.are_logits or self.written_as else self.scores.precision
 
     def ranking(self, column: Array) -> Array:
         """One class's scores as they rank the items. A softmax's logit does not: each item's have their own level."""
@@ -101,25 +105,19 @@ class Scaled:
 
     def forecast(self, column: Array) -> Array:
         """One score of each item as a probability; with logits, as its log odds."""
-        return self.ranking(column).astype(float) if self.are_logits else self._as_probabilities(column)
+        return self.ranking(column).astype(float) if self.are_logits else as_probabilities(column, self.written_as)
 
     def probabilities(self, rows: slice) -> Array:
         """Those of some items that each have one class."""
         if not self.are_logits:
-            return self._as_probabilities(self.table[rows]).clip(0, 1)
+            return as_probabilities(self.table[rows], self.written_as).clip(0, 1)
         top, total, _ = self._softmax[:, rows, None]
         return np.asarray(np.exp(self.table[rows] - top) / total)
-
-    def _as_probabilities(self, scores: Array) -> Array:
-        scores = scores.astype(float)
-        return (
-            scores / 100 if self._guess == "percentages" else np.exp(scores) if self._guess == "logarithms" else scores
-        )
 
     @cached_property
     def why_no_probabilities(self) -> InputError | None:
         """Their sums may be off by what rounding to their decimals explains."""
-        if self.are_logits or self._guess in ("percentages", "logarithms"):
+        if self.are_logits or self.written_as:
             return None
         if not are_probabilities(self.scores):
             return no_probabilities(*self.scores.extremes)

@@ -97,12 +97,11 @@ class MatrixFindings(Findings[Classification]):
 
         of_costs = cost_figures(partial(cost_of, self.analysis, self.costs)) if self.costs else {}
         of_judge: dict[str, Requirable] = {"true_prevalence": lambda r, c: self._correction(r.label, c).estimate()}
-        return {"total": total, "baseline": baseline, **of_costs, **(of_judge if self.judged else {})}
+        return {"total": total, "baseline": baseline, **of_costs, **of_judge}
 
     def _correction(self, label: Any, confidence: Confidence | None) -> Correction:
-        assert self.judged
         label = label and self.classes.labels[self.classes.position(label, typed=True)]
-        return Correction.of(self.analysis, *self.judged, label, confidence or Confidence())
+        return Correction.of(self.analysis, *(self.judged or (None, None)), label, confidence or Confidence())
 
     def size(self) -> str:
         items = words.items(self.analysis, "pixel" if self.of_masks else "item")

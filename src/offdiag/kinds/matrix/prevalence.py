@@ -9,16 +9,17 @@ import numpy as np
 
 from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
-from offdiag.errors import InputError
+from offdiag.errors import InputError, listing
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
 from offdiag.labels.set_aside import UNLABELLED
 from offdiag.metrics.request import Request
-from offdiag.render.document import Section, findings
+from offdiag.render.document import Section, Table, findings
 from offdiag.reports import words
-from offdiag.sources.spellings import meaning
+from offdiag.reports.groups import group_heading
+from offdiag.sources.spellings import find_spelled
 
 _BITS = Classes.of([0, 1])
 _GRID, _REFINEMENTS = 201, 3
@@ -32,6 +33,8 @@ class Correction:
     label: Any
     flagged: Estimate
     confidence: Confidence
+    is_of_rows: bool
+    """Whether those are the matrix's own rows without a label."""
 
     @classmethod
     def of(cls, judge: Classification, flagged: Any, of: Any, label: Any, confidence: Confidence) -> "Correction":
@@ -48,7 +51,7 @@ class Correction:
         (share,) = Classification(Counted(rows.merge_equal(keys), _BITS)).estimates(
             [Request.of("prevalence")], confidence
         )
-        return cls(judge, label, share, confidence)
+        return cls(judge, label, share, confidence, of is None)
 
     def rates(self) -> list[Estimate]:
         names = "recall", "false_positive_rate", "youden_j"
@@ -123,8 +126,9 @@ def _unlabelled(counted: Counted, label: Any) -> Tally:
     cells = counted.set_aside.cells
     if cells is None or UNLABELLED not in cells.keys or cells.keys[UNLABELLED].among([None]).all():
         raise InputError(
-            "No row lacks just its actual label. Keep such rows with missing='drop', or say how many items the judge "
-            "flagged with flagged= and of= (--flagged, --of)."
+            "These counts have no rows that lack just their actual label. ConfusionMatrix.compute keeps such rows with "
+            "missing='drop' (--true-prevalence). Or say how many items the judge flagged with flagged= and of= "
+            "(--flagged, --of)."
         )
     if counted.has("stratum"):
         raise InputError("Beside a stratified sample, give the unlabelled items as flagged= and of= (--flagged, --of).")
@@ -133,14 +137,14 @@ def _unlabelled(counted: Counted, label: Any) -> Tally:
     if counted.origin.threshold is not None:
         flags = judged.among([label == counted.classes.positive])
     else:
-        others = [each for each in judged.levels.tolist() if each not in counted.classes.labels]
-        alike = [each for each in others if meaning(each) == meaning(label) and counted.origin.spellings != "keep"]
-        if alike and not (counted.origin.from_text or counted.origin.spellings):
+        if counted.origin.from_text or counted.origin.spellings == "merge":
+            judged = judged.mapped(lambda each: find_spelled(each, counted.classes.labels))
+        if strays := [each for each in judged.levels.tolist() if each not in counted.classes.labels]:
             raise InputError(
-                f"Rows without an actual label are predicted as {alike[0]!r}, and others as {label!r}. Write them one "
-                "way."
+                f"Rows without an actual label are predicted as {listing(strays)}, which no labelled row has. If that "
+                "is no answer, name it with abstain= (--abstain); if a class, list it in labels= (--labels)."
             )
-        flags = judged.among([label, *alike])
+        flags = judged.among([label])
     subjects = {"cluster": cells.keys["cluster"].compact()} if "cluster" in cells.keys else {}
     return cells.with_keys({"predicted": Key(flags.view(np.uint8), _BITS.levels), **subjects})
 
@@ -153,7 +157,17 @@ class PrevalenceFindings:
 
     def __post_init__(self) -> None:
         found = self.correction.estimate()
-        self.found = found if self.confidence else replace(found, low=math.nan, high=math.nan, method=None)
+        self.found, judge = self._shown(found), self.correction.judge
+        self.of_groups = {}
+        for place, name in enumerate(judge.counted.group_names if self.correction.is_of_rows else ()):
+            try:
+                own = Correction.of(judge.group(place), None, None, self.correction.label, self.correction.confidence)
+                self.of_groups[name] = self._shown(own.estimate())
+            except InputError:
+                self.of_groups[name] = Estimate(math.nan, reason="it has no rows without a label")
+
+    def _shown(self, found: Estimate) -> Estimate:
+        return found if self.confidence else replace(found, low=math.nan, high=math.nan, method=None)
 
     def sections(self) -> list[Section]:
         share, found = self.correction.flagged, self.found
@@ -165,9 +179,27 @@ class PrevalenceFindings:
             ends = f" ({words.interval_heading(self.confidence)} {words.span(found)})" if words.span(found) else ""
             told += f"Corrected by this matrix, their true rate is {words.decimal(found.value)}{ends}"
             told += f"; {found.reason}." if found.reason else "."
-        return [Section([told], "The true rate", on_page=tuple), findings(lambda: [told])]
+        rows = [
+            [words.shown(name), words.decimal(e.value), words.span(e), e.reason or ""]
+            for name, e in self.of_groups.items()
+        ]
+        header = [
+            group_heading(self.correction.judge.counted),
+            "true rate",
+            words.interval_heading(self.confidence),
+            "",
+        ]
+        tables = [Table(header, rows, "lrrl").pruned()] if rows else []
+        return [Section([told, *tables], "The true rate", on_page=lambda: tables), findings(lambda: [told])]
 
     def data(self) -> dict[str, Any]:
+        groups = [
+            {"group": name, "metrics": words.estimates_data(["true_prevalence"], [e])}
+            for name, e in self.of_groups.items()
+        ]
         return {
-            "metrics": words.estimates_data(["true_prevalence", "flagged_share"], [self.found, self.correction.flagged])
+            **({"true_rates": groups} if groups else {}),
+            "metrics": words.estimates_data(
+                ["true_prevalence", "flagged_share"], [self.found, self.correction.flagged]
+            ),
         }

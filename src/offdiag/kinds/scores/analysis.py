@@ -21,7 +21,15 @@ from offdiag.intervals.spread import Spread
 from offdiag.kinds.scores import binning, delong
 from offdiag.kinds.scores.sorted_scores import SortedScores, are_positive
 from offdiag.labels.counted import Counted
-from offdiag.labels.scored import are_probabilities, at_threshold, checked_threshold, no_probabilities, noting_threshold
+from offdiag.labels.scored import (
+    WRITTEN_AS,
+    are_probabilities,
+    as_probabilities,
+    at_threshold,
+    checked_threshold,
+    no_probabilities,
+    noting_threshold,
+)
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.forecasts import Events, Forecasts
 from offdiag.metrics.metric import Metric, Outcome
@@ -80,6 +88,10 @@ class Sweep(Analysis):
         if self.edges is not None:
             raise InputError("Binned scores have lost their exact probabilities. Leave bins= (--bins) out.")
         scores, are_logits = self.tally.values["score"], self.scale == "logit"
+        if written_as := self.counted.facts.get(WRITTEN_AS):
+            return Events(
+                as_probabilities(scores.numbers, written_as), are_positive(self.tally, self.classes), self.tally
+            )
         if not (are_logits or are_probabilities(scores)):
             raise no_probabilities(*scores.extremes)
         numbers, positive = scores.numbers.astype(float, copy=False), are_positive(self.tally, self.classes)

@@ -10,7 +10,7 @@ from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.kinds.scores.reliability import diagram
 from offdiag.metrics.forecasts import Events
-from offdiag.metrics.request import Request, requests_in
+from offdiag.metrics.request import requests_in
 from offdiag.render.document import Block, Maker, Section, findings
 from offdiag.reports import words
 from offdiag.reports.metric_table import metric_table
@@ -58,7 +58,14 @@ class CalibrationFindings:
         ]
 
     def sentences(self) -> list[Block]:
-        (error,) = self.analysis.estimates([Request.of("calibration_error")], self.confidence)
+        found = dict(zip((request.name for request in self.requests), self.estimates, strict=True))
+        error, slope = found["calibration_error"], found["calibration_slope"]
+        # Errors can cancel within a bin, above all where events are rare. Of three looks, the slope's is made stricter.
+        is_off = (
+            error.low > 0
+            or found.get("brier_miscalibration", error).low > 0
+            or abs(slope.value - 1) > 0.6 * (slope.high - slope.low)
+        )
         worst = max(self.levels, key=lambda level: abs(level.probability - level.share) * level.n**0.5)
         about, share = (
             _roughly(worst.probability),
@@ -69,7 +76,12 @@ class CalibrationFindings:
             if self.outcome is None
             else f"items scored about {about} are {self.outcome} {share} of the time"
         )
-        return [f"{_verdict(error)}{'Above all' if error.low > 0 else 'For one'}, {told}."]
+        verdict = (
+            "The probabilities are off by more than chance explains. "
+            if is_off and not error.low > 0
+            else _verdict(error)
+        )
+        return [f"{verdict}{'Above all' if is_off else 'For one'}, {told}."]
 
     def sections(self) -> Sequence[Section]:
         axes = (

@@ -10,8 +10,7 @@ from offdiag.metrics.forecasts import Events
 from offdiag.render.figures import Area, Line, Lines
 
 _BARS, _TALLEST_BAR, _DRAWS = 40, 0.15, 400
-_EDGES = 1 / (1 + np.exp(-np.linspace(-6, 6, 25))), np.linspace(0, 1, 41)[1:-1]
-_UNIT = (0.0, 1.0)
+_EDGES = 1 / (1 + np.exp(-np.linspace(-9, 9, 37))), np.linspace(0, 1, 41)[1:-1]
 
 
 def diagram(events: Events, design: Design, confidence: Confidence | None, axes: tuple[str, str], note: str) -> Lines:
@@ -20,17 +19,25 @@ def diagram(events: Events, design: Design, confidence: Confidence | None, axes:
     for end, extreme in zip(ends, (np.minimum, np.maximum), strict=True):
         extreme.at(end, steps[weighs], events.chances[weighs])
     x, y = ends.T[fit.mass > 0][::-1].ravel(), fit.shares[fit.mass > 0][::-1].repeat(2)
-    lines = [Line("these probabilities", x, y), Line("calibrated", np.array(_UNIT), np.array(_UNIT), guide=True)]
-    areas = [_distribution(events)]
+    right = min(float(1.05 * x[-1]), 1) if 0 < x[-1] < 0.5 else 1  # rare events would be a sliver
+    top = float(min(max(right, 1.05 * y[-1]), 1))
+    lines = [
+        Line("these probabilities", x, y),
+        Line("calibrated", np.array([0, right]), np.array([0, right]), guide=True),
+    ]
+    areas = [_distribution(events, right, top)]
     if confidence and not design.obstacle:
         areas.append(_band(events, design, confidence))
     note += " The line is the rising one that fits best. A bar's height is the root of its number of items."
-    return Lines("Reliability", note, axes, _UNIT, _UNIT, lines, areas=areas)
+    return Lines("Reliability", note, axes, (0, right), (0, top), lines, areas=areas)
 
 
-def _distribution(events: Events) -> Area:
-    bars = np.bincount((events.chances * _BARS).astype(int).clip(max=_BARS - 1), events.cells.mass, _BARS)
-    x, heights = np.linspace(0, 1, _BARS + 1).repeat(2)[1:-1], (np.sqrt(bars / bars.max()) * _TALLEST_BAR).repeat(2)
+def _distribution(events: Events, right: float, top: float) -> Area:
+    bars = np.bincount((events.chances / right * _BARS).astype(int).clip(max=_BARS - 1), events.cells.mass, _BARS)
+    x, heights = (
+        np.linspace(0, right, _BARS + 1).repeat(2)[1:-1],
+        (np.sqrt(bars / bars.max()) * _TALLEST_BAR * top).repeat(2),
+    )
     return Area("where the items lie", x, heights * 0, heights)
 
 

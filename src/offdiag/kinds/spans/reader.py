@@ -150,7 +150,7 @@ class SpanReader(RegionReader):
             None,
             first.column if first else lambda _: None,
             origin,
-            first and (lambda row: first.where(row, None)),
+            (lambda row: first.where(row, None)) if first else None,
         )
 
     def _refuse_other_indexes(self, actual: Any, predictions: Sequence[Any]) -> None:
