@@ -32,6 +32,8 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports --no-cache
 
 bench: $(VENV)/.has-bench
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install -q erroranalysis pysubgroup shap
 	$(BIN)/python -m benchmarks
 
 coverage: $(VENV)/.has-offdiag

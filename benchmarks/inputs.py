@@ -90,3 +90,24 @@ def tagged(random, tokens, types=9, error=0.1, length=20):
     other = random.integers(len(names), size=len(run)) * (random.random(len(run)) < 0.6)
     sides = names[actual].tolist(), names[np.where(random.random(len(run)) < rates, other, actual)].tolist()
     return [[side[a:b] for a, b in pairwise(edges)] for side in sides]
+
+
+def features(random, rows):
+    """Twelve columns: eight of 2 to 12 unequal categories, and four of numbers."""
+    columns = {
+        f"kind{place}": (count * random.random(rows) ** 1.3).astype(int)
+        for place, count in enumerate((2, 3, 4, 5, 6, 8, 10, 12))
+    }
+    return columns | {
+        "age": random.integers(18, 90, rows),
+        "income": random.lognormal(10, 1, rows),
+        "length": random.normal(size=rows),
+        "hours": random.poisson(40, rows),
+    }
+
+
+def with_planted_slice(random, rows=100_000):
+    """The columns, the rows of a slice of about 1.7%, and which rows are wrong: 40% there, and 10% elsewhere."""
+    columns = features(random, rows)
+    inside = (columns["kind1"] == 1) & (columns["kind3"] == 3) & (columns["age"] >= 65)
+    return columns, inside, random.random(rows) < np.where(inside, 0.4, 0.1)

@@ -19,6 +19,13 @@ class Race:
     close: object = None
 
 
+@dataclass
+class SelfTimed:
+    """A peer that runs elsewhere, and says how many seconds it took."""
+
+    seconds: object
+
+
 def case(title):
     def register(build):
         CASES[build.__name__] = title, build
@@ -68,7 +75,7 @@ def run(names):
         title += f" ({race.note()})" if race.note else ""
         rows = []
         for peer, (function, goal) in race.peers.items():
-            theirs = best_seconds(function)
+            theirs = function.seconds() if isinstance(function, SelfTimed) else best_seconds(function)
             rows.append((peer, duration(theirs), f"{theirs / ours:.2f}x", f"{goal:.3g}x", theirs / ours >= goal))
         if race.limit:
             rows.append(("", "", "", f"under {duration(race.limit)}", ours < race.limit))

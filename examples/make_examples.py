@@ -143,6 +143,27 @@ def write_judgements(folder):
     write(folder, "judged.csv", actual=actual, predicted=np.where(flagged, "unsafe", "safe"))
 
 
+def write_orders(folder):
+    """A model that fails on large orders by phone, and on all a little more each week."""
+    random, size = np.random.default_rng(7), 6000
+    minutes = np.sort(random.integers(20 * 7 * 24 * 60, size=size))
+    channel, amount = random.choice(["web", "app", "phone"], size, p=[0.5, 0.3, 0.2]), random.lognormal(4, 0.8, size)
+    late = random.random(size) < 0.3
+    chance = np.where((channel == "phone") & (amount > 100), 0.45, 0.05 + 0.05 * minutes / minutes.max())
+    classes = np.array(["on time", "late"])
+    write(
+        folder,
+        "orders.csv",
+        order=[f"A{number}" for number in range(size)],
+        placed=[str(time).replace("T", " ") for time in np.datetime64("2026-01-05T00:00") + minutes],
+        channel=channel,
+        region=random.choice(["north", "south", "east", "west"], size),
+        amount=amount.round(2),
+        actual=classes[late * 1],
+        predicted=classes[(late ^ (random.random(size) < chance)) * 1],
+    )
+
+
 def main(folder=Path(__file__).parent):
     images, digits = load_digits(return_X_y=True)
     training = images[:TRAINING_ROWS], digits[:TRAINING_ROWS]
@@ -168,6 +189,7 @@ def main(folder=Path(__file__).parent):
     write_entities(folder)
     write_masks(folder)
     write_judgements(folder)
+    write_orders(folder)
 
 
 if __name__ == "__main__":

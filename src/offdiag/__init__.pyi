@@ -8,6 +8,7 @@ from .intervals.gaps import Gap, Summary
 from .intervals.picked import Weakest
 from .intervals.planning import sample_size
 from .intervals.requirements import Check
+from .intervals.trends import Trend
 from .kinds.boxes.result import Box, BoxComparison, BoxConfusion
 from .kinds.class_scores.result import ClassScores, ClassScoresComparison
 from .kinds.clusterings.explanation import Culprit, Share
@@ -26,6 +27,9 @@ from .kinds.scores.models import ScoreComparison
 from .kinds.scores.paired import DeLongTest
 from .kinds.scores.result import Choice, ThresholdSweep
 from .kinds.scores.search import NoThresholdError
+from .kinds.slices.found import Slice
+from .kinds.slices.mistakes import mistakes
+from .kinds.slices.result import Slices
 from .kinds.spans.result import Span, SpanComparison, SpanConfusion
 from .labels.set_aside import SetAside
 from .loading import load, merge
@@ -86,12 +90,15 @@ __all__ = [
     "Scorer",
     "SetAside",
     "Share",
+    "Slice",
+    "Slices",
     "Span",
     "SpanComparison",
     "SpanConfusion",
     "Substitution",
     "Summary",
     "ThresholdSweep",
+    "Trend",
     "Weakest",
     "catalogue",
     "compare",
@@ -100,6 +107,7 @@ __all__ = [
     "load",
     "merge",
     "metric",
+    "mistakes",
     "sample_size",
     "scorer",
 ]

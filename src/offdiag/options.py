@@ -42,18 +42,9 @@ class DataOption(TypedDict, total=False):
     data: Annotated[IntoData, Option("A data frame, a dict of columns, a path, several paths, or an `od.File`.")]
 
 
-class DesignOptions(TypedDict, total=False):
+class SamplingOptions(TypedDict, total=False):
     weights: Annotated[
         IntoColumn, Option("How much each item matters. Rescaling them changes no rate.", "column", "weight")
-    ]
-    by: Annotated[
-        IntoColumns,
-        Option(
-            "Each item's group, to break the results down by.",
-            "columns",
-            None,
-            "For several, a list of names or a dict of columns.",
-        ),
     ]
     cluster: Annotated[
         IntoColumn, Option("Each item's subject, where rows are correlated: intervals then go by subject.", "column")
@@ -69,9 +60,19 @@ class DesignOptions(TypedDict, total=False):
     ]
 
 
-class ItemOptions(DataOption, DesignOptions, total=False):
-    """What every kind with a row for each item takes item by item. With `data`, a column is given by its name."""
+class DesignOptions(SamplingOptions, total=False):
+    by: Annotated[
+        IntoColumns,
+        Option(
+            "Each item's group, to break the results down by.",
+            "columns",
+            None,
+            "For several, a list of names or a dict of columns.",
+        ),
+    ]
 
+
+class CountsOption(TypedDict, total=False):
     counts: Annotated[
         IntoColumn,
         Option(
@@ -81,25 +82,29 @@ class ItemOptions(DataOption, DesignOptions, total=False):
             "False says that a column named like it is not that.",
         ),
     ]
+
+
+class IdOption(TypedDict, total=False):
     id: Annotated[IntoColumn, Option("The items' own ids, by which several files are joined side by side.")]
 
 
-class Rules(TypedDict, total=False):
-    """What every kind takes for all items alike."""
+class ItemOptions(DataOption, DesignOptions, CountsOption, IdOption, total=False):
+    """What every kind with a row for each item takes item by item. With `data`, a column is given by its name."""
 
+
+class LabelRules(TypedDict, total=False):
     missing: Annotated[
         Missing, Option("With drop, rows with a missing value are set aside; else they are an error.", "choice")
     ]
     ignore: Annotated[
         IntoLabels, Option("Set aside the rows with this actual label. To predict it is a miss.", "labels")
     ]
-    every: Annotated[
-        Period | float | None,
-        Option(
-            "Put the times of by into each hour, day, week, month, quarter or year, or its numbers into bins so wide.",
-            "text",
-        ),
+    spellings: Annotated[
+        Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
     ]
+
+
+class SizesOption(TypedDict, total=False):
     stratum_sizes: Annotated[
         IntoData | Sequence[float],
         Option(
@@ -109,8 +114,17 @@ class Rules(TypedDict, total=False):
             "It may also be a dict or a frame.",
         ),
     ]
-    spellings: Annotated[
-        Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
+
+
+class Rules(LabelRules, SizesOption, total=False):
+    """What every kind takes for all items alike."""
+
+    every: Annotated[
+        Period | float | None,
+        Option(
+            "Put the times of by into each hour, day, week, month, quarter or year, or its numbers into bins so wide.",
+            "text",
+        ),
     ]
 
 
@@ -152,7 +166,7 @@ class ThresholdOption(TypedDict, total=False):
     ]
 
 
-class MatrixColumns(TypedDict, total=False):
+class ScoresOption(TypedDict, total=False):
     scores: Annotated[
         IntoColumn | Mapping[Any, IntoColumn],
         Option(
@@ -160,6 +174,9 @@ class MatrixColumns(TypedDict, total=False):
             'class to column, a list of column names, or a pattern such as "p_*".'
         ),
     ]
+
+
+class MatrixColumns(ScoresOption, total=False):
     examples: Annotated[
         IntoColumn, Option("Each item's id or text. HTML and JSON reports show a few of each cell's.", "column")
     ]
@@ -299,6 +316,26 @@ class CompareOptions(
     """The options of a comparison, of which each kind takes those that have a meaning for it."""
 
 
+class SliceOptions(
+    DataOption,
+    SamplingOptions,
+    CountsOption,
+    IdOption,
+    LabelRules,
+    SizesOption,
+    ClassRules,
+    AbstainOption,
+    ThresholdOption,
+    ScoresOption,
+    total=False,
+):
+    """The options of `Slices.compute`."""
+
+
+class MistakeOptions(DataOption, IdOption, LabelRules, ClassRules, AbstainOption, ThresholdOption, total=False):
+    """The options of `mistakes`."""
+
+
 class IntervalOptions(TypedDict, total=False):
     method: Annotated[
         Method | None,
@@ -310,7 +347,7 @@ class IntervalOptions(TypedDict, total=False):
     seed: Annotated[int, Option("Where resampling starts; 0 if not set. One seed always gives one interval.")]
 
 
-class ReportOptions(IntervalOptions, total=False):
+class CommonReportOptions(IntervalOptions, total=False):
     """The options of every report."""
 
     metrics: Annotated[
@@ -321,6 +358,14 @@ class ReportOptions(IntervalOptions, total=False):
     ]
     names: Annotated[IntoData, Option("What to call each label: a dict, or a file or frame of ids and names.")]
     level: Annotated[float | None, Option("That of the intervals, 0.95 if not set; None leaves them out.")]
+
+
+class ReportOptions(CommonReportOptions, total=False):
+    """The options of a report on one model."""
+
+    baseline: Annotated[
+        object, Option("An earlier result of the same type to set this one beside, as `od.load` gives.")
+    ]
 
 
 def declared(options: type) -> dict[str, Option]:

@@ -63,7 +63,7 @@ class Batch:
             self.locked.add(target)
             self._remove_at_end(path)  # while it is still held, so that whoever waits starts again
 
-    def draft(self, path: Path, content: bytes, replaces: Stamp | None) -> None:
+    def draft(self, path: Path, content: Iterable[bytes], replaces: Stamp | None) -> None:
         target = Path(os.path.realpath(path))  # unlike resolve, it does not raise on a loop of links
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
@@ -81,7 +81,7 @@ class Batch:
             with stream:
                 if target.is_file():
                     shutil.copymode(target, draft)
-                stream.write(content)
+                stream.writelines(content)
                 stream.flush()
                 os.fsync(stream.fileno())
         except OSError as error:
@@ -126,11 +126,12 @@ def together(batch: Batch | None = None) -> Iterator[Batch]:
         _batch.reset(token)
 
 
-def write_atomically(path: Path, content: bytes, replaces: Stamp | None = None) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], replaces: Stamp | None = None) -> None:
     """`replaces` says what the file must still hold, if the content was made from it."""
+    content = [content] if isinstance(content, bytes) else content
     if any(map(path.match, _STREAMS)) or (path.exists() and not path.is_file() and not path.is_dir()):
         with path.open("ab") as stream:  # a device, a pipe or a redirection, which must not be replaced
-            stream.write(content)
+            stream.writelines(content)
         return
     with together() as batch:
         batch.draft(path, content, replaces)

@@ -64,6 +64,13 @@ def test_matrices_equal_those_in_memory(data, options):
     assert found.report().to_dict() == expected.report().to_dict()
 
 
+def test_slices_equal_those_in_memory(data):
+    over = ["site", "score", "with_nulls", "w"]
+    found, expected = (od.Slices.compute(data=source, over=over, metric="recall[cat]") for source in (data, TABLE))
+    assert found[0].where.keys() == {"with_nulls"}
+    assert found.report().to_dict() == expected.report().to_dict()
+
+
 def test_a_comparison_equals_that_in_memory(data):
     found, expected = (od.compare("actual", ["predicted", "other model"], data=source) for source in (data, TABLE))
     assert found.report().to_dict() == expected.report().to_dict()

@@ -43,10 +43,18 @@ Files = Annotated[
     Path, Parameter(name="FILE", allow_leading_hyphen=False, help="The data; - or none is standard input.")
 ]
 Actual = Annotated[str | None, option(COLUMNS, "The column of true labels. A usual name is found unaided.")]
+Predicted = Annotated[str | None, option(COLUMNS, "The column of predicted labels. A usual name is found unaided.")]
+Scores = Annotated[
+    list[str] | None, option(COLUMNS, "A score column for each class, or 'p_*'; the largest is predicted.")
+]
+Threshold = Annotated[float | None, option(COLUMNS, "With --score, predict positive from this score up.")]
 Score = Annotated[str | None, option(COLUMNS, "A column of scores; higher means more likely positive.")]
 Names = Annotated[Path | None, option(LABELS, "A file of ids and the names to show for them.")]
 Spelling = Annotated[Literal["merge", "keep"] | None, option(READING, declared(Rules)["spellings"].help)]
-Baseline = Annotated[str | None, option(CONTENT, "The model that the others are set against.")]
+Baseline = Annotated[
+    str | None,
+    option(CONTENT, "Saved counts to set these beside; of several models, the one that the others are set against."),
+]
 Cell = Annotated[
     list[str] | None,
     option(CONTENT, "List what lies behind this cell, as in cat,dog.", allow_leading_hyphen=True),
@@ -146,3 +154,10 @@ def refuse_unused(given: Mapping[str, object], what: str) -> None:
     named = [name for name, value in given.items() if value is not None and value is not False]
     if unused := [f"--{name.replace('_', '-')}" for name in named]:
         raise od.InputError(f"{' and '.join(unused)} cannot be used with {what}.")
+
+
+def refuse_lone_threshold(score: str | None, scores: object, threshold: float | None) -> None:
+    if (score is None) != (threshold is None) or (score and scores):
+        raise od.InputError(
+            "--score and --threshold go together, and without --scores. To find one, use offdiag threshold."
+        )

@@ -21,10 +21,12 @@ from offdiag.options import (
     BackgroundOption,
     ClassRules,
     DelimiterOption,
+    MistakeOptions,
     ModelOption,
     Option,
     Options,
     ScaleOption,
+    SliceOptions,
     declared,
 )
 from offdiag.typed import Typed
@@ -130,6 +132,16 @@ class ThresholdFlags(Rows):
 @flags_of(ClusteringOptions)
 class ClustersFlags(Rows):
     """The flags of `offdiag clusters`."""
+
+
+@flags_of(SliceOptions)
+class SliceFlags(Rows):
+    """The flags of `offdiag slices`."""
+
+
+@flags_of(MistakeOptions)
+class MistakeFlags(Rows):
+    """The flags of `offdiag mistakes`."""
 
 
 @flags_of(MaskOptions)

@@ -40,6 +40,10 @@ def finish(
     read = [path for path in (*also_read, *given.values(), output.minus) if isinstance(path, Path)]
     for target in filter(None, (save, output.output)):
         refuse_overwriting(target, read)
+    if "baseline" in given and not isinstance(counted, od.Models):
+        given["baseline"] = od.load(earlier := Path(given["baseline"]))
+        for target in filter(None, (save, output.output)):
+            refuse_overwriting(target, [earlier])
     report = counted.report(**{name: reading.beside(v) if isinstance(v, Path) else v for name, v in given.items()})
     if save:
         refuse_standard_input(save)

@@ -32,6 +32,14 @@ def worst_first(metric: Metric, estimates: Sequence[Estimate], *, reverse: bool 
     return list(np.argsort(-values if metric.lower_is_better != reverse else values, kind="stable").tolist())
 
 
+def as_picked(found: Estimate, metric: Metric, confidence: Confidence, family: int) -> Estimate:
+    """With an interval that holds whichever of a family was picked."""
+    if math.isnan(found.low):
+        return found
+    below, above = (float(margin[0]) for margin in margins_for_all([found], metric, confidence, family))
+    return replace(found, low=found.value - below, high=found.value + above, method=f"{found.method}, Bonferroni")
+
+
 def weakest_of(names: Sequence[Any], estimates: Sequence[Estimate], metric: Metric, confidence: Confidence) -> Weakest:
     if metric.best is None:
         raise InputError(f"{metric.name} has no better or worse, so nothing is weakest by it.")
@@ -42,19 +50,16 @@ def weakest_of(names: Sequence[Any], estimates: Sequence[Estimate], metric: Metr
     found = estimates[worst]
     if math.isnan(found.low):
         return Weakest(**vars(found), name=names[worst])
-    below, above = margins_for_all([found], metric, confidence, len(defined))
-    found = replace(
-        found,
-        low=found.value - float(below[0]),
-        high=found.value + float(above[0]),
-        method=f"{found.method}, Bonferroni",
-    )
+    found = as_picked(found, metric, confidence, len(defined))
     others = [estimates[place] for place in defined if place != worst and not math.isnan(estimates[place].low)]
     if not others:
         return Weakest(**vars(found), name=names[worst])
     distance = float(np.mean([each.value for each in others])) - found.value
     theirs = margins_for_all(others, metric, confidence, len(defined))[int(distance < 0)]
-    margin = math.hypot(float((above if distance > 0 else below)[0]), float(np.linalg.norm(theirs)) / len(others))
+    margin = math.hypot(
+        found.high - found.value if distance > 0 else found.value - found.low,
+        float(np.linalg.norm(theirs)) / len(others),
+    )
     return Weakest(**vars(found), name=names[worst], stands_out=abs(distance) > margin)
 
 

@@ -145,7 +145,11 @@ def requirements_in(
     ]
     for requirement in requirements:
         if requirement.scope and requirement.scope not in scopes:
-            needs = "a comparison of models" if requirement.scope == "difference" else "the groups of --by (by=)"
+            needs = (
+                "a comparison of models, or a --baseline (baseline=)"
+                if requirement.scope == "difference"
+                else "the groups of --by (by=)"
+            )
             raise InputError(f"{requirement.text!r} is about {needs}, which this report does not have.")
     return requirements
 

@@ -1,6 +1,6 @@
 """Groups that are periods of time or ranges of numbers. A period is named by its start, so the names sort in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import ROUND_FLOOR, Decimal
@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
-from offdiag.labels.times import read_times
-from offdiag.sources.source import RawCounts
+from offdiag.labels.times import is_time, read_times
+from offdiag.sources.source import Hours, RawCounts, Source
 from offdiag.sources.spellings import is_whole, number_in
 
 _NAMES: dict[str, Callable[[datetime], str]] = {
@@ -23,12 +24,48 @@ _NAMES: dict[str, Callable[[datetime], str]] = {
 }
 
 
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
 def checked_every(every: object) -> str | float:
     if isinstance(every, str) and every in _NAMES:
         return every
     if (width := number_in(str(every))) is None or width <= 0:
         raise InputError(f"every must be one of {listing(_NAMES)}, or a number above 0, not {every!r}.")
     return float(width)
+
+
+def by_the_hour(source: Source, column: Any) -> Any:
+    """The column, marked if it holds times. An engine's sample has only its types, and it looks at those itself."""
+    if not isinstance(column, str):
+        return column
+    cells = [record[source.columns.index(column)] for record in source.records(20)]
+    return Hours(column) if all(not cell or is_time(cell) for cell in cells) else column
+
+
+def period_of(time: datetime, every: str) -> str:
+    return _NAMES[every](time)
+
+
+def start_of(period: str) -> datetime:
+    year, _, quarter = period.partition("-Q")
+    return (
+        datetime(int(year), 3 * int(quarter) - 2, 1)
+        if quarter
+        else datetime.fromisoformat(period + "0000-01-01"[len(period) :])
+    )
+
+
+def places_of(names: Sequence[Any], every: str | float | None) -> Array | None:
+    """Where each group lies, in periods, bins or its own numbers; None if the groups have no order."""
+    if isinstance(every, str) and all(isinstance(name, str) for name in names):
+        starts = list(map(start_of, names))
+        if every in _MONTHS:
+            return np.array([(12 * start.year + start.month) / _MONTHS[every] for start in starts])
+        return np.array([(start - starts[0]) / timedelta(**{f"{every}s": 1}) for start in starts])
+    if all(isinstance(name, int | float) and not isinstance(name, bool) for name in names):
+        return np.array([name / float(every or 1) for name in names])
+    return None
 
 
 def in_periods(raw: RawCounts, every: object) -> RawCounts:

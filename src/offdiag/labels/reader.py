@@ -13,7 +13,7 @@ from offdiag.labels.counted import EVERY, SIZES, Counted, labels_in
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.mistyped import refuse_mistyped
 from offdiag.labels.models import columns_of_models, copies_of_truth, side_by_side, stacking_columns, with_one_truth
-from offdiag.labels.periods import checked_every, in_periods
+from offdiag.labels.periods import by_the_hour, checked_every, in_periods
 from offdiag.labels.respelling import with_spellings_merged
 from offdiag.labels.strata import read_stratum_sizes, weighed
 from offdiag.options import AnyOptions, CompareOptions, Options
@@ -62,7 +62,7 @@ class Reader:
         named = predicted if self.compares and data is not None and isinstance(predicted, list | tuple) else [predicted]
         wanted = actual, *named, options.get("scores")
         with opened(data, *wanted, id=None if is_stacked else id, spellings=options.get("spellings")) as chooser:
-            models, raw = self._counted(chooser, actual, predicted, is_stacked)
+            models, raw = self.counted_from(chooser, actual, predicted)
             counted = self.checked(raw)  # while a file is open, so that an error can name a line
         return replace(counted, facts={**counted.facts, "models": tuple(models)}) if self.compares else counted
 
@@ -97,12 +97,17 @@ class Reader:
             raise InputError("stratum_sizes needs each item's stratum, as strata= (--strata).")
         return replace(counted, facts={**counted.facts, SIZES: self._sizes[0]}).reading(self._sizes[1])
 
-    def _counted(self, chooser: Chooser, actual: Any, predicted: Any, is_stacked: bool) -> tuple[list[str], RawCounts]:
-        options = self.options
+    def counted_from(self, chooser: Chooser, actual: Any, predicted: Any) -> tuple[list[str], RawCounts]:
+        """The models' names, and what the source counts."""
+        options, is_stacked = self.options, self.options.get("model") is not None
         chooser.takes_first_copy = self.compares
         weights = chooser.named("weights", options.get("weights"))
         counts = chooser.named("counts", options.get("counts"))
         design = chooser.several("within", options.get("within")) | chooser.several("by", options.get("by"))
+        if isinstance(options.get("every"), str) and chooser.has_table:
+            design |= {
+                role: by_the_hour(chooser.source, name) for role, name in design.items() if role.startswith("by:")
+            }
         if (cluster := options.get("cluster")) is not None:
             design["cluster"] = chooser.named("cluster", cluster)
         strata = options.get("strata")

@@ -25,6 +25,7 @@ from offdiag.typed import split_typed
 _BOUNDARY = re.compile(r"[\W_]|(?<=[^\W\d])(?=\d)")
 _MOST_PARTS = 8
 _USUAL_SCORES = {"score", "scores", "yscore", "prob", "proba", "probability", "yprob", "yproba", "logit", "logits"}
+CONFIDENCES = ("confidence", "conf")
 _IMPLIED_POSITIVES = ("1", "true", "yes", "positive")
 _BEFORE_A_CLASS = ("p", "prob", "proba", "probability")
 
@@ -45,6 +46,11 @@ def usual_score(columns: Sequence[str], positive: Any) -> str | None:
         if len(matches := [column for column in columns if squash(column.rpartition(":")[2]) in usual]) == 1:
             return matches[0]
     return None
+
+
+def is_named_like_a_score(column: str) -> bool:
+    first, *rest = re.split(r"[\W_]+", column.casefold())
+    return squash(column) in (*_USUAL_SCORES, *CONFIDENCES) or (first in _BEFORE_A_CLASS and bool(rest))
 
 
 def one_score(chooser: Chooser, role: str, actual: Any, column: Any, positive: Any) -> Any:

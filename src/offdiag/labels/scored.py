@@ -97,7 +97,8 @@ def at_threshold(counted: Counted, cut: float, threshold: float) -> Counted:
     tally, classes = counted.tally, counted.classes
     flagged = (tally.values["score"].numbers >= np.float64(cut)) == (classes.positive == classes.labels[1])
     keys = {"actual": tally.keys["actual"], "predicted": Key(flagged.view(np.uint8), classes.levels)}
-    return noting_threshold(counted.derived(Tally(keys, *tally.amounts), classes), threshold)
+    others = {role: values for role, values in tally.values.items() if role != "score"}
+    return noting_threshold(counted.derived(Tally(keys, *tally.amounts, values=others), classes), threshold)
 
 
 def noting_threshold(matrix: Counted, threshold: float) -> Counted:

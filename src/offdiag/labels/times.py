@@ -52,6 +52,11 @@ def read_times(values: Sequence[Any], subject: str) -> list[datetime] | None:
     ]
 
 
+def is_time(value: Any) -> bool:
+    day, _ = _day_and_hour(value)
+    return not isinstance(day, str) or bool(_readings(day))
+
+
 def _day_and_hour(value: Any) -> tuple[date | str, int]:
     """A day that is still a text has yet to be read."""
     if isinstance(value, datetime):

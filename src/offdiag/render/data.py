@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -18,7 +18,7 @@ _NUMBERS = ("value", "low", "high", "numerator", "denominator")
 _TEXTS = ("metric", "model", "group", "label", "predicted")
 _ALWAYS = ("metric", "value", "low", "high")
 _FORMULA_START = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
-_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?", re.ASCII)
 
 
 def strict(value: Any) -> Any:
@@ -62,10 +62,14 @@ def columns_of(rows: Sequence[Row]) -> dict[str, list[Any]]:
 
 def as_csv(rows: Sequence[Row]) -> str:
     columns = columns_of(rows)
+    return csv_lines((columns, *zip(*columns.values(), strict=True)))
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     lines: list[str] = []
     # With this terminator, a label's \r or \n is quoted.
     writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n")
-    for row in (columns, *zip(*columns.values(), strict=True)):
+    for row in rows:
         writer.writerow(map(_inert, row))
     return "\n".join(line.removesuffix("\r\n") for line in lines)
 
@@ -74,6 +78,8 @@ def _inert(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     if not isinstance(cell, str) or _PLAIN_NUMBER.fullmatch(cell):
         return cell
+    if ";" not in cell:
+        return f"'{cell}" if _FORMULA_START.match(cell) else cell
     # Where the list separator is a semicolon, what follows one starts a cell.
     return ";".join(f"'{part}" if _FORMULA_START.match(part) else part for part in cell.split(";"))
 

@@ -37,6 +37,12 @@ class Caution(str):
     __slots__ = ()
 
 
+class Command(str):
+    """A line to paste into a shell, which is never wrapped."""
+
+    __slots__ = ()
+
+
 Block: TypeAlias = str | Table
 PageBlock: TypeAlias = "Block | Figure | Slider"
 Maker: TypeAlias = Callable[["View"], "Figure"]

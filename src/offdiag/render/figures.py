@@ -120,6 +120,8 @@ class Lines(NamedTuple):
     """Whether the first line has one point for each stop of the page's slider."""
     areas: Sequence[Area] = ()
     """They take the colours after the first."""
+    x_ticks: Sequence[tuple[float, str]] = ()
+    """In place of round numbers."""
 
 
 class Interval(NamedTuple):

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from offdiag.render.document import Document, Table, printable
+from offdiag.render.document import Command, Document, Table, printable
 
 WIDTH = 100
 _GAP = "  "
@@ -22,7 +22,10 @@ def render(document: Document) -> str:
     for section in document.sections:
         lines = [printable(section.title)] if section.title else []
         for block in section.blocks:
-            lines += _table(block) if isinstance(block, Table) else _wrap(printable(block), WIDTH, "  ")
+            if isinstance(block, Command):
+                lines.append(f"  {printable(block)}")
+            else:
+                lines += _table(block) if isinstance(block, Table) else _wrap(printable(block), WIDTH, "  ")
         parts += ["\n".join(lines)] if lines or not parts else []
     return "\n\n".join([(printable(document.title) + "\n" + parts[0]).rstrip("\n"), *parts[1:]])
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
@@ -17,8 +18,9 @@ from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions, refuse_others
 from offdiag.render.document import Caution, Document, Section
 from offdiag.reports import words
+from offdiag.reports.baseline import BaselineFindings, analysis_of, difference
 from offdiag.reports.checks import check
-from offdiag.reports.groups import GroupFindings
+from offdiag.reports.periods import findings_by_group
 from offdiag.reports.report import Report
 from offdiag.reports.words import decimal, joined, shown
 from offdiag.sources.spellings import Label
@@ -69,7 +71,13 @@ class Findings(ABC, Generic[_Analysis]):
         self.names, name_files = read_names(options.get("names"), self.classes.proper)
         self.inputs = [*self.counted.origin.paths, *name_files]
         self.asked = None if (metrics := options.get("metrics")) is None else requests_in(metrics)
-        scopes = (*self.further_scopes, *(GROUP_SCOPES if analysis.is_grouped else ()))
+        self.earlier = None if (baseline := options.get("baseline")) is None else analysis_of(baseline, analysis)
+        self.inputs += self.earlier.counted.origin.paths if self.earlier else ()
+        scopes = (
+            *self.further_scopes,
+            *(["difference"] if self.earlier else ()),
+            *(GROUP_SCOPES if analysis.is_grouped else ()),
+        )
         self.requirements = (
             requirements_in(require, scopes=scopes, shown=self.known_requests(), figures=self.further_figures())
             if (require := options.get("require"))
@@ -138,7 +146,7 @@ class Findings(ABC, Generic[_Analysis]):
     def parts(self) -> list[Chapter]:
         """What follows the sections. The groups show the metrics that were asked for, or else the first."""
         shown = self.requests if self.asked else self.requests[:1]
-        return [GroupFindings(self.analysis, shown, self.confidence)] if self.analysis.is_grouped else []
+        return [findings_by_group(self.analysis, shown, self.confidence)] if self.analysis.is_grouped else []
 
     def checks(self) -> list[Check]:
         return list(map(self.checked, self.requirements))
@@ -146,6 +154,9 @@ class Findings(ABC, Generic[_Analysis]):
     def checked(self, requirement: Requirement) -> Check:
         if figure := self.further_figures().get(requirement.figure or ""):
             return requirement.check(figure(requirement.request, self.confidence or Confidence()))
+        if self.earlier and requirement.scope == "difference":
+            needed = (self.confidence or Confidence()) if requirement.end else None
+            return requirement.check(difference(self.analysis, self.earlier, requirement.request, needed))
         return check(self.analysis, requirement, self.confidence)
 
     def coverage(self) -> float | None:
@@ -154,8 +165,18 @@ class Findings(ABC, Generic[_Analysis]):
 
     def report(self) -> Report:
         opening = [*filter(None, [" ".join(self._opening())]), *self.cautions()]
-        sections, parts = [*([Section(opening)] if opening else ()), *self.sections()], self.parts()
-        sections += [section for part in parts for section in part.sections()]
+        sections, parts = [Section(opening)] if opening else [], self.parts()
+        rest = [*self.sections(), *(section for part in parts for section in part.sections())]
+        if self.earlier:
+            parts.append(
+                BaselineFindings(
+                    self.analysis, self.earlier, self.requests, self.estimates, self.called, self.confidence
+                )
+            )
+            # Its pictures stay behind the result's own, of which the first is the usual one.
+            sections += [replace(each, figures={}, on_page=each.page_blocks) for each in parts[-1].sections()]
+            rest += [Section([], on_page=tuple, figures=each.figures) for each in parts[-1].sections()]
+        sections += rest
 
         def details() -> dict[str, Any]:
             found = self._common_data()

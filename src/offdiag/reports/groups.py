@@ -66,6 +66,22 @@ class GroupFindings:
             sections.append(Section([table], "Fairness, where 0 is equal treatment"))
         return sections
 
+    def order(self, place: int) -> list[int]:
+        """The groups as they are listed for one of the metrics."""
+        return worst_first(self.requests[place].metric, self.estimates[place])
+
+    def table(self, request: Request, estimates: Sequence[Estimate], order: Sequence[int]) -> Table:
+        rows = []
+        for i in order:
+            e = estimates[i]
+            share = "" if e.denominator is None else f"{amount(e.numerator or 0)} of {amount(e.denominator)}"
+            rows.append(
+                [shown(self.names[i]), amount(self.sizes[i]), decimal(e.value), words.span(e), share, e.reason or ""]
+            )
+        size = "weight" if self.analysis.design.is_weighted else "items"
+        header = [self.column, size, request.title, words.interval_heading(self.confidence), "", ""]
+        return Table(header, rows, "lrrrrl", meanings=words.meanings([request]), sortable=True).pruned()
+
     def _metric(self, request: Request, estimates: Sequence[Estimate], widest: Gap) -> Section:
         order = worst_first(request.metric, estimates)
         ranking = "lowest first" if request.metric.best is None else "worst first"
@@ -74,30 +90,8 @@ class GroupFindings:
                 f"{ranking}: {_WORST_SHOWN} of {plural(len(order), 'group')}",
                 order[:_WORST_SHOWN],
             )
-        rows = []
-        for i in order:
-            e = estimates[i]
-            share = "" if e.denominator is None else f"{amount(e.numerator or 0)} of {amount(e.denominator)}"
-            rows.append(
-                [
-                    shown(self.names[i]),
-                    amount(self.sizes[i]),
-                    decimal(e.value),
-                    words.span(e),
-                    share,
-                    e.reason or "",
-                ]
-            )
-        header = [
-            self.column,
-            "weight" if self.analysis.design.is_weighted else "items",
-            request.title,
-            words.interval_heading(self.confidence),
-            "",
-            "",
-        ]
         blocks: list[Block] = [
-            Table(header, rows, "lrrrrl", meanings=words.meanings([request]), sortable=True).pruned(),
+            self.table(request, estimates, order),
             self._gap_sentence(widest),
             *self._about_all(request, estimates),
         ]
@@ -127,7 +121,7 @@ class GroupFindings:
 
     def data(self) -> dict[str, Any]:
         names = [request.name for request in self.requests]
-        order = worst_first(self.requests[0].metric, self.estimates[0])
+        order = self.order(0)
         groups = [
             {
                 "group": self.names[i],

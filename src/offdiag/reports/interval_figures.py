@@ -62,7 +62,11 @@ def ranked(
 
 
 def differences(
-    title: str, axis: str, named: Sequence[tuple[str, Estimate]], confidence: Confidence | None
+    title: str,
+    axis: str,
+    named: Sequence[tuple[str, Estimate]],
+    confidence: Confidence | None,
+    how: str = "Each is paired on the same items.",
 ) -> Intervals:
-    note = "Each is paired on the same items; one that crosses the dashed line could be chance." if confidence else ""
+    note = f"{how} One that crosses the dashed line could be chance." if confidence else ""
     return _drawn(title, note, axis, named, confidence, 0, signed=True)

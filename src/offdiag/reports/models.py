@@ -20,6 +20,7 @@ from offdiag.reports import interval_figures, words
 from offdiag.reports.checks import check_models
 from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.groups import MOST_GROUP_ROWS, GroupFindings, group_heading
+from offdiag.reports.periods import findings_by_group
 from offdiag.reports.words import decimal, joined, shown
 
 _Paired = TypeVar("_Paired", bound=Paired[Any])
@@ -208,7 +209,7 @@ class ModelFindings(Findings[_Paired]):
     @cached_property
     def groups(self) -> list[GroupFindings]:
         shown = self.requests if self.asked else self.requests[:1]
-        return [GroupFindings(member, shown, self.confidence) for member in self.analysis.each if member.is_grouped]
+        return [findings_by_group(member, shown, self.confidence) for member in self.analysis.each if member.is_grouped]
 
     def checks(self) -> list[Check]:
         return [

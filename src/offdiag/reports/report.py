@@ -172,9 +172,11 @@ class Report:
 _NESTED = {
     "classes": "label",
     "totals": "label",
+    "class_changes": "label",
     "groups": "group",
     "true_rates": "group",
     "sizes": "size",
+    "slices": "slice",
     "models": "model",
     "comparisons": "model",
 }
@@ -188,6 +190,7 @@ def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]
         ("differences", "difference_in_"),
         ("gaps", "gap_in_"),
         ("fairness", ""),
+        ("trends", "trend_in_"),
     ):
         rows += [{**found, **context, "metric": prefix + name} for name, found in node.get(section, {}).items()]
     for name, summary in node.get("summaries", {}).items():
@@ -206,7 +209,9 @@ def _tidy(node: Mapping[str, Any], context: Mapping[str, Any]) -> list[data.Row]
                 child,
                 {
                     **context,
-                    column.replace("size", "group"): ", ".join(map(str, name)) if isinstance(name, tuple) else name,
+                    "group" if column in ("size", "slice") else column: ", ".join(map(str, name))
+                    if isinstance(name, tuple)
+                    else name,
                 },
             )
     if choice := node.get("choice"):

@@ -11,6 +11,7 @@ from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.gaps import Gap
+from offdiag.intervals.trends import Trend
 from offdiag.labels.set_aside import RowsAside
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
@@ -161,6 +162,8 @@ def estimate_data(estimate: Estimate) -> dict[str, Any]:
             found[name] = int(count) if count.is_integer() else count
     if estimate.reason:
         found["reason"] = estimate.reason
+    if isinstance(estimate, Trend):
+        found |= {"p_value": estimate.p_value, "start": estimate.start, "end": estimate.end}
     if isinstance(estimate, Gap):
         found |= {"highest": estimate.highest, "lowest": estimate.lowest}
     return found

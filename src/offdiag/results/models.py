@@ -1,7 +1,7 @@
 """Several models of one kind on the same items."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Generic, TypeVar, Unpack
+from typing import Any, ClassVar, Generic, TypeVar, Unpack, cast
 
 from offdiag.errors import listing, plural
 from offdiag.intervals.estimate import Confidence, Estimate
@@ -10,7 +10,7 @@ from offdiag.intervals.paired import Paired
 from offdiag.intervals.picked import worst_first
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import IntoMetric, IntoMetrics, Request
-from offdiag.options import Method, ReportOptions, spelled_out
+from offdiag.options import CommonReportOptions, Method, ReportOptions, spelled_out
 from offdiag.reports.models import ModelFindings
 from offdiag.reports.report import Report
 from offdiag.results.flat import Library, flat_scores, frame_of
@@ -116,7 +116,7 @@ class Models(Result[_Paired], Mapping[str, _Member], Generic[_Member, _Paired]):
         return self._findings(self._analysis, options).verdict()
 
     @spelled_out
-    def report(self, *, baseline: str | None = None, **options: Unpack[ReportOptions]) -> Report:
+    def report(self, *, baseline: str | None = None, **options: Unpack[CommonReportOptions]) -> Report:
         """The verdict, each model's metrics and their paired differences. The first metric decides.
 
         A requirement must hold for every model; one such as "accuracy.difference.low>=0" is about each model minus
@@ -125,7 +125,7 @@ class Models(Result[_Paired], Mapping[str, _Member], Generic[_Member, _Paired]):
         Args:
             baseline: The model that the others are shown against; of three or more, the best if not set.
         """
-        return self._findings(self._analysis, options, baseline).report()
+        return self._findings(self._analysis, cast(ReportOptions, options), baseline).report()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} of {listing(self)} on {plural(self._analysis.item_count, 'item')}"

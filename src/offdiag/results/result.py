@@ -14,12 +14,13 @@ from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.estimator import refuse_other_method
 from offdiag.intervals.gaps import Gap, Summary, fairness, gap, summary_of
 from offdiag.intervals.picked import Weakest, weakest_of, worst_first
+from offdiag.intervals.trends import Trend, trend
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import column_names, merged, the_same
 from offdiag.labels.reader import Reader
 from offdiag.labels.set_aside import SetAside
 from offdiag.metrics.request import IntoMetric, IntoMetrics, Request
-from offdiag.options import AnyOptions, Method, ReportOptions, refuse_others
+from offdiag.options import AnyOptions, CommonReportOptions, Method, refuse_others
 from offdiag.reports.findings import Findings
 from offdiag.reports.report import Report
 from offdiag.results.flat import Library, flat_scores, frame_of, named_requests
@@ -113,7 +114,7 @@ class Result(Shown, ABC, Generic[_Analysis]):
         return named_requests(self._findings.usual_metrics(self._analysis) if metrics is None else metrics)
 
     @abstractmethod
-    def report(self, **options: Unpack[ReportOptions]) -> Report: ...
+    def report(self, **options: Unpack[CommonReportOptions]) -> Report: ...
 
     def to_json(self) -> str:
         """The counts as the JSON text that `save` writes."""
@@ -200,6 +201,10 @@ class Groups(Shown, Mapping[Any, _Member]):
         """The worst group's `.name` and estimate, and whether it `.stands_out` by more than chance explains."""
         request, confidence = Request.of(metric, **options), Confidence(level, seed=seed)
         return weakest_of(list(self), self._estimates(request, confidence), request.metric, confidence)
+
+    def trend(self, metric: IntoMetric, *, level: float = 0.95, seed: int = 0, **options: Any) -> Trend:
+        """The change from one period or bin to the next, with the `.p_value` of there being none."""
+        return trend(self._whole._analysis, Request.of(metric, **options), Confidence(level, seed=seed))
 
     def summary(self, metric: IntoMetric, **options: Any) -> Summary:
         """The `.mean` and `.standard_deviation` of the groups' values, as cross-validation's folds are reported."""

@@ -18,7 +18,18 @@ from offdiag.errors import InputError
 from offdiag.sources.amounts import COUNT_RULE, SCORE_RULE, WEIGHT_RULE, bad_amounts, check_weight_scale
 from offdiag.sources.bins import Bins
 from offdiag.sources.columns import Categories, Column, read_column, read_numbers
-from offdiag.sources.source import NO_ORIGIN, ORDER, Entry, Largest, Numbers, RawCounts, Source, Verbatim, with_scores
+from offdiag.sources.source import (
+    NO_ORIGIN,
+    ORDER,
+    Entry,
+    Hours,
+    Largest,
+    Numbers,
+    RawCounts,
+    Source,
+    Verbatim,
+    with_scores,
+)
 
 NOWHERE = "some row of the engine"
 
@@ -77,6 +88,8 @@ class EngineSource(Source):
             )
         if dtype.is_nested():
             raise InputError(f"Column {name!r} must hold one value for each item, not {dtype}.")
+        if isinstance(name, Hours) and isinstance(dtype, nw.Datetime) and not dtype.time_zone:
+            return values.dt.truncate("1h")
         return values.fill_nan(None) if dtype.is_float() else values
 
     def _largest(self, scores: Sequence[nw.Expr]) -> nw.Expr:

@@ -21,6 +21,8 @@ from offdiag.sources.class_axis import refuse_class_axis
 from offdiag.sources.columns import Column, is_missing, library_of, read_column, read_columns, read_numbers
 from offdiag.sources.source import (
     Constant,
+    EachRow,
+    Hours,
     Largest,
     Numbers,
     Prepared,
@@ -32,7 +34,7 @@ from offdiag.sources.source import (
 )
 from offdiag.sources.tensors import is_on_device, tensor_library, to_host
 
-_DERIVED = Largest, Numbers, Prepared
+_DERIVED = Largest, Numbers, Prepared, EachRow
 
 
 class MemorySource(Source):
@@ -77,6 +79,10 @@ class MemorySource(Source):
     def column(self, column: Any) -> Any:
         if isinstance(column, Numbers):
             return Numbers(self.column(column.column), column.bins)
+        if isinstance(column, Hours):
+            times = self.column(str(column))
+            is_plain = isinstance(dtype := getattr(times, "dtype", None), np.dtype) and dtype.kind == "M"
+            return np.asarray(times).astype("M8[h]").astype("M8[s]") if is_plain else times
         column = self._table[self._names[column]] if isinstance(column, str) and self._names else column
         return column.compute() if hasattr(column, "__dask_graph__") else column
 
@@ -121,9 +127,13 @@ class MemorySource(Source):
         categories = {role: column.categories for role, column in read.items() if column.categories}
         return RawCounts(tally, partial(_locate, keys, values, alignment), categories)
 
-    def _derived(self, role: str, column: Largest | Numbers | Prepared, alignment: "Alignment") -> Key | Values:
+    def _derived(
+        self, role: str, column: Largest | Numbers | Prepared | EachRow, alignment: "Alignment"
+    ) -> Key | Values:
         if isinstance(column, Largest):
             return self._largest(column, alignment)
+        if isinstance(column, EachRow):
+            return Scores(np.arange(math.prod(alignment.shape)))
         if isinstance(column, Prepared):
             original = column.original
             alignment.add(

@@ -64,6 +64,17 @@ class Entry(str):
         return entries
 
 
+class Hours(str):
+    """A column of times of which only the hour matters, so that a source may count fewer distinct values."""
+
+    __slots__ = ()
+    MINUTES = r"(^|[T ])([0-9]{1,2}):[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?"
+
+
+class EachRow:
+    """In place of a column, each row's place among those that are not empty. A cell is then one row."""
+
+
 @dataclass(frozen=True)
 class Verbatim:
     """A column of a file or an engine whose cells are wanted as they are written, such as lists of labels."""

@@ -21,6 +21,7 @@ def masks(
     flags: MaskFlags = MaskFlags(),
     names: options.Names = None,
     encoding: options.Encoding = None,
+    baseline: options.Baseline = None,
     content: Content = Content(),
     save: options.Save = None,
     output: Output = Output(),
@@ -29,4 +30,4 @@ def masks(
     reading, read = Reading(encoding=encoding), flags.arguments(None, flags.options, "masks")
     read["colors"] = reading.beside(read.get("colors"))
     counted = od.ConfusionMatrix.from_masks(truth, predicted, **read)
-    return finish(counted, save, output, reading, names=names, **content.arguments())
+    return finish(counted, save, output, reading, names=names, baseline=baseline, **content.arguments())

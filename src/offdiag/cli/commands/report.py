@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import offdiag as od
 from offdiag.cli import options
-from offdiag.cli.options import COLUMNS, CONTENT, LABELS, Content, Reading, columns_in, option, refuse_unused
+from offdiag.cli.options import CONTENT, LABELS, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
 from offdiag.cli.rows import ReportFlags
 from offdiag.cli.saved import finish, saved_counts
@@ -18,15 +18,10 @@ from offdiag.options import declared
 def report(
     *files: options.Files,
     actual: options.Actual = None,
-    predicted: Annotated[
-        str | None, option(COLUMNS, "The column of predicted labels. A usual name is found unaided.")
-    ] = None,
-    scores: Annotated[
-        list[str] | None,
-        option(COLUMNS, "A score column for each class, or 'p_*'; the largest is predicted."),
-    ] = None,
+    predicted: options.Predicted = None,
+    scores: options.Scores = None,
     score: options.Score = None,
-    threshold: Annotated[float | None, option(COLUMNS, "With --score, predict positive from this score up.")] = None,
+    threshold: options.Threshold = None,
     flags: ReportFlags = ReportFlags(),
     names: options.Names = None,
     relabel: Annotated[Path | None, option(LABELS, "A file of classes and their new names; equal ones merge.")] = None,
@@ -34,6 +29,7 @@ def report(
     matrix: options.Matrix = False,
     rows: options.Rows = None,
     reading: Reading = Reading(),
+    baseline: options.Baseline = None,
     content: Content = Content(),
     costs: Annotated[Path | None, option(CONTENT, "A table of costs: actual in rows, predicted in columns.")] = None,
     parents: Annotated[Path | None, option(CONTENT, "A file of classes and their parents, for a hierarchy.")] = None,
@@ -49,10 +45,7 @@ def report(
     output: Output = Output(),
 ) -> int:
     """The confusion matrix, its metrics, and what is most confused."""
-    if (score is None) != (threshold is None) or (score and scores):
-        raise od.InputError(
-            "--score and --threshold go together, and without --scores. To find one, use offdiag threshold."
-        )
+    options.refuse_lone_threshold(score, scores, threshold)
     of_scores, columns = {"scores": scores, "score": score}, {"actual": actual, "predicted": predicted}
     is_finished, positive = matrix or rows, flags.given()["positive"] if relabel and threshold is None else None
     if positive is not None:  # it names a class of the matrix after relabelling
@@ -94,6 +87,7 @@ def report(
         reading,
         [relabel],
         names=names,
+        baseline=baseline,
         costs=costs,
         parents=parents,
         unit=unit,

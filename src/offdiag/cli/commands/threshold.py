@@ -41,6 +41,7 @@ def threshold(
     costs: Annotated[
         Path | None, option(CHOICE, "With --scores, a table of costs: actual in rows, decisions in columns.")
     ] = None,
+    baseline: options.Baseline = None,
     content: Content = Content(),
     save: options.Save = None,
     output: Output = Output(),
@@ -71,6 +72,7 @@ def threshold(
         fn=fn_cost,
         prevalence=prevalence,
         names=names,
+        baseline=baseline,
         **content.arguments(),
     )
 

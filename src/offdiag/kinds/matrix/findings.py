@@ -15,6 +15,7 @@ from offdiag.kinds.matrix import figures
 from offdiag.kinds.matrix.analysis import Classification, Confusion
 from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
+from offdiag.kinds.matrix.drift import DriftFindings
 from offdiag.kinds.matrix.figures import matrix_figures
 from offdiag.kinds.matrix.image_findings import ImageFindings
 from offdiag.kinds.matrix.prevalence import Correction, PrevalenceFindings
@@ -34,6 +35,7 @@ from offdiag.reports.class_table import by_chance, class_section
 from offdiag.reports.findings import Chapter, Findings, Requirable
 from offdiag.reports.groups import GroupFindings
 from offdiag.reports.metric_table import metric_table
+from offdiag.reports.periods import has_periods
 from offdiag.reports.words import amount, decimal
 
 _WITH_POSITIVE = (
@@ -141,6 +143,8 @@ class MatrixFindings(Findings[Classification]):
             parts.append(TreeFindings(analysis, analysis.tree, confidence))
         if analysis.is_grouped and self.of_masks:
             parts.append(ImageFindings(analysis, self.requests if self.asked else self.requests[:2]))
+        elif has_periods(self.counted):
+            parts += [*super().parts(), *([DriftFindings(analysis, self.called, confidence)] if analysis.n else ())]
         elif analysis.is_grouped:
             usual = self.requests[:1] if self.positive is None else requests_in("accuracy,recall,false_positive_rate")
             fair = {} if self.positive is None else fairness(analysis, None, confidence)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from offdiag.errors import plural
+from offdiag.errors import InputError, plural
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.metrics.request import Request
 from offdiag.options import ReportOptions
@@ -27,6 +27,8 @@ class TableFindings(Findings[Classification]):
 
     def __init__(self, analysis: Classification, options: ReportOptions) -> None:
         super().__init__(analysis, options)
+        if self.earlier:
+            raise InputError("Tables of TP, FP, FN and TN have no whole to set beside a baseline.")
         self.tables = self.counted.group_names
         self.requirements = [replace(each, scope=each.scope or "each") for each in self.requirements]
         self.of_each = list(zip(*analysis.per_group(self.requests, self.confidence), strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from offdiag.errors import plural
+from offdiag.errors import InputError, plural
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.requirements import Check, refuse_hidden_abstentions
 from offdiag.kinds.matrix.analysis import Classification
@@ -51,6 +51,8 @@ class SweepFindings(Findings[Sweep]):
         self.requirements += of.requirements if of else ()
         refuse_hidden_abstentions(analysis, self.requirements)
         self.limits = [each for each in self.requirements if each.request.metric.is_of_classes]
+        if at_threshold := next((limit for limit in self.limits if limit.scope == "difference"), None):
+            raise InputError(f"{at_threshold.text!r} needs a threshold. Save and compare the matrices at one.")
         self.asked = [request for request in asked if not request.metric.is_of_classes] or None
         self.choice, self.why_none = None, ""
         try:
@@ -104,11 +106,7 @@ class SweepFindings(Findings[Sweep]):
         ]
 
     def checks(self) -> list[Check]:
-        checks = [
-            check(self.analysis, each, self.confidence)
-            for each in self.requirements
-            if not each.request.metric.is_of_classes
-        ]
+        checks = [self.checked(each) for each in self.requirements if not each.request.metric.is_of_classes]
         if self.choice is None:
             return checks + [
                 Check(limit.text, False, math.nan, "no threshold meets the requirements") for limit in self.limits

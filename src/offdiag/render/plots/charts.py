@@ -48,6 +48,8 @@ def draw_lines(panel: Panel, figure: Lines) -> None:
         names.append(area.name)
     for limit, (low, high) in ((ax.set_xlim, figure.x_range), (ax.set_ylim, figure.y_range)):
         limit(low - (high - low) * 0.012, high + (high - low) * 0.012)
+    if figure.x_ticks:
+        ax.set_xticks([x for x, _ in figure.x_ticks], [plain(text) for _, text in figure.x_ticks])
     panel.name_axes(*figure.axes)
     names = list(map(plain, names))
     legend = ax.legend(handles, ["-"] * len(names), loc="best", fontsize=SMALL + 0.5, edgecolor="none")

@@ -12,6 +12,7 @@ from offdiag.arrays import Array
 from offdiag.counting.threads import thread_count
 from offdiag.sources.source import Progress
 
+_ROWS_IN_A_BATCH = 1 << 16
 _SECONDS_BETWEEN_POLLS = 0.2
 _MEGABYTES, _MEGABYTES_PER_THREAD = 128, 64
 
@@ -60,6 +61,21 @@ class Database:
 
     def columns(self, query: str, doing: str) -> list[Array]:
         return list(self._run(query, doing, "fetchnumpy").values())
+
+    def batches(self, query: str) -> Iterator[Any]:
+        """A result as Arrow's record batches; an empty one as one batch without rows."""
+        import pyarrow
+
+        reader: Any = self._connection.sql(query).to_arrow_reader(_ROWS_IN_A_BATCH)
+        is_empty = True
+        for batch in reader:
+            is_empty = False
+            yield batch
+        if is_empty:
+            yield pyarrow.RecordBatch.from_pylist([], reader.schema)
+
+    def register(self, name: str, table: Any) -> None:
+        self._connection.register(name, table)
 
     def _run(self, query: str, doing: str, fetch: str) -> Any:
         try:

@@ -16,7 +16,7 @@ from offdiag.sources.files.relation import ColumnType, Relation
 from offdiag.sources.files.stray_quotes import refuse_stray_quotes
 from offdiag.sources.numbers import SPACES, Notation, notation_of
 from offdiag.sources.roles import find_named
-from offdiag.sources.source import Entry, Largest, Verbatim, is_side
+from offdiag.sources.source import Entry, Hours, Largest, Verbatim, is_side
 
 _PADDING = "' \t\u00a0'"
 _DOUBTS_SAMPLED = 2000
@@ -128,6 +128,8 @@ class Query:
 
     def _column(self, name: str) -> str:
         column = f"c{self._place(name)}"
+        if isinstance(name, Hours) and not self.column_type(name).zone:  # a zone may be off by half an hour
+            return rf"regexp_replace({column}::VARCHAR, {self._table.staging.database.bind(Hours.MINUTES)}, '\1\2:00')"
         if not isinstance(name, Entry):
             return column
         numbers = f"try_cast({column} AS DOUBLE[])"

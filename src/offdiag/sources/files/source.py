@@ -1,8 +1,10 @@
 """Files as a source: counted as raw text, and only then are the few distinct texts read as labels."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.keys import Key, encode
@@ -23,8 +25,11 @@ from offdiag.sources.files.relation import Relation
 from offdiag.sources.files.staging import Staged, Staging
 from offdiag.sources.numbers import parse_counts
 from offdiag.sources.shapes import UNNAMED, spans_rows
-from offdiag.sources.source import Largest, Numbers, Origin, RawCounts, Source, Verbatim, with_scores
+from offdiag.sources.source import EachRow, Largest, Numbers, Origin, RawCounts, Source, Verbatim, with_scores
 from offdiag.sources.spellings import Spellings, Vocabulary, find_spelled, read_ids, tidy
+
+if TYPE_CHECKING:
+    import pyarrow
 
 _COUNTS = "counts"
 
@@ -80,9 +85,10 @@ class FileSource(Source):
         self, columns: Mapping[str, Any], classes: Collection[str] = (), weights: Any = None, counts: Any = None
     ) -> RawCounts:
         numbers = {role: column for role, column in columns.items() if isinstance(column, Numbers)}
-        keys = {role: column for role, column in columns.items() if role not in numbers}
+        places = [role for role, column in columns.items() if isinstance(column, EachRow)]
+        keys = {role: column for role, column in columns.items() if role not in (*numbers, *places)}
         counted, raw, meanings = self._read(keys, classes, weights, counts)
-        if not numbers:
+        if not (numbers or places):
             return counted
 
         def locate(role: str, wanted: Collection[Any]) -> str:
@@ -91,8 +97,23 @@ class FileSource(Source):
             places = (query.first_nan(numbers[role].column) for query in raw.queries)
             return next(filter(None, places), "an unknown row")
 
-        tallies = [_with_scores(query, raw, meanings, numbers, weights) for query in raw.queries]
-        return replace(counted, tally=tallies[0] if len(tallies) == 1 else Tally.merge(tallies), locate=locate)
+        tallies = [_with_scores(query, raw, meanings, numbers, weights, places) for query in raw.queries]
+        tally = tallies[0] if len(tallies) == 1 else Tally.merge(tallies)
+        if places:
+            tally = tally.with_values({**tally.values, **dict.fromkeys(places, Scores(np.arange(len(tally))))})
+        return replace(counted, tally=tally, locate=locate)
+
+    def hold_order(self) -> None:
+        """Make every reading give the rows in one order, which a join does not."""
+        for table in self._tables if self.parts else ():
+            table.check_ids()
+            table.run("CREATE OR REPLACE TEMP TABLE joined AS FROM {table}")
+            table.relation = "joined"
+
+    def rows(self, places: Array, *, typed: bool) -> Iterator["pyarrow.RecordBatch"]:
+        from offdiag.sources.files.rows import rows_at
+
+        return rows_at(self._tables, places, typed=typed)
 
     def _read(
         self, keys: Mapping[str, Any], classes: Collection[str], weights: str | None, counts: str | None
@@ -168,7 +189,12 @@ class FileSource(Source):
 
 
 def _with_scores(
-    query: Query, raw: TextCounts, meanings: Mapping[str, Key], numbers: Mapping[str, Numbers], weights: str | None
+    query: Query,
+    raw: TextCounts,
+    meanings: Mapping[str, Key],
+    numbers: Mapping[str, Numbers],
+    weights: str | None,
+    places: Sequence[str],
 ) -> Tally:
     """Read a file a second time, row by row, now that the texts of its keys are known."""
     texts = {role: key.levels.tolist() for role, key in raw.tally.keys.items()}
@@ -182,8 +208,11 @@ def _with_scores(
             keys[role] = each.bins.of_scores(scores, precision)
         else:
             values[role] = Scores(scores, precision)
-    if values:
-        return Tally.of_rows(len(scores), keys, values, times, next(columns, None))
+    size = len(next(iter(keys.values())).codes) if keys else len(scores)
+    if values or places:
+        values |= dict.fromkeys(places, Scores(np.arange(size)))
+        rows = Tally.of_rows(size, keys, values, times, next(columns, None))
+        return with_scores(rows, dict.fromkeys(numbers, "float64"))
     return with_scores(Tally.count(keys, times, next(columns, None)), dict.fromkeys(numbers, "float64"))
 
 

@@ -1,0 +1,154 @@
+"""A first look at each column: whether it is worth searching, and how to cut it."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from offdiag.arrays import Array, sum_by
+from offdiag.counting.keys import Key
+from offdiag.counting.precision import precision_of, rounded
+from offdiag.errors import InputError
+from offdiag.kinds.slices.cuts import MOST_VALUES, Cuts
+from offdiag.labels.periods import by_the_hour
+from offdiag.labels.times import is_time, read_times
+from offdiag.sources.bins import Bins
+from offdiag.sources.columns import read_column, read_numbers
+from offdiag.sources.memory import MemorySource
+from offdiag.sources.roles import is_named_like_an_id, squash
+from offdiag.sources.source import Numbers, Source
+from offdiag.sources.spellings import number_in
+
+_SAMPLE, _FEW_ROWS = 1000, 50
+_OF_TIMES = ("time", "date", "created", "ts")
+
+
+class LeftOutError(InputError):
+    """A column cannot be searched."""
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    cuts: Cuts
+    column: Any
+    """What to ask a source for, or in memory each row's bin."""
+    bins: dict[Any, int] | None = None
+    """The bin of each value, unless they are numbers."""
+
+    def coded(self, key: Key) -> Array:
+        assert self.bins is not None
+        size, levels = self.cuts.size, key.levels.tolist()
+        return np.array([size if v in (None, "") else self.bins.get(v, size + 1) for v in levels], np.uint8)[key.codes]
+
+    def coded_numbers(self, numbers: Array, precision: str = "float64") -> Array:
+        edges = rounded(np.array(self.cuts.marks[1:-1], float), precision)
+        if len(edges) < 12:
+            codes = sum(((numbers >= edge).view(np.uint8) for edge in edges), np.zeros(len(numbers), np.uint8))
+        else:
+            codes = edges.searchsorted(numbers, "right").astype(np.uint8)
+        return np.where(np.isnan(numbers), np.uint8(self.cuts.size), codes) if self.cuts.has_missing else codes
+
+
+def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any) -> Surveyed:
+    """`given` is the column, or its name in the source."""
+    if isinstance(source, MemorySource):
+        return _in_memory(
+            name, source.column(given), None if counts is None else read_numbers(source.column(counts), "counts")
+        )
+    cells = [cell for record in source.records(_SAMPLE) if (cell := record[source.columns.index(given)]) is not None]
+    numbers = [number_in(str(cell)) for cell in cells]
+    has_codes = any(len(text := str(cell)) > 1 and text[0] == "0" and text[1].isdigit() for cell in cells)
+    if cells and None not in numbers and not has_codes and not _names_times(name, cells):
+        try:
+            tally = source.count({"actual": actual, "score": Numbers(given)}, ["actual"], counts=counts).tally
+        except InputError:  # words further down
+            pass
+        else:
+            scores = tally.values["score"]
+            values = scores.numbers.astype(scores.precision if scores.precision == "float32" else float)
+            cuts = _cuts_of_numbers(name, values, None if tally.has_single_items else tally.items)
+            return Surveyed(cuts, Numbers(given, Bins(np.array(cuts.marks[1:-1] or [0], float))))
+    if len(set(cells)) == _SAMPLE and not is_time(cells[0]) and None in numbers:
+        raise LeftOutError("an id or free text")
+    column = by_the_hour(source, given)
+    tally = source.count({"by:0": column}, counts=counts).tally
+    return _of_levels(name, column, tally.keys["by:0"], tally.items)
+
+
+def _in_memory(name: str, column: Any, counts: Array | None) -> Surveyed:
+    dtype, key = getattr(column, "dtype", None), None
+    if isinstance(dtype, np.dtype) and dtype.kind == "M":
+        column = np.asarray(column).astype("M8[h]").astype("M8[s]")
+    if (
+        isinstance(dtype, np.dtype)
+        and dtype.kind in "iuf"
+        and np.ndim(column) == 1
+        and not _names_times(name, np.asarray(column)[:_SAMPLE].tolist())
+    ):
+        numbers = np.asarray(column)
+    else:
+        try:
+            key = (read := read_column(column, name)).key.compact()
+        except InputError:
+            raise LeftOutError("not one value for each item") from None
+        present = [level for level in key.levels.tolist() if level is not None]
+        if read.categories or not set(map(type, present)) <= {int, float} or _names_times(name, present[:_SAMPLE]):
+            found = _of_levels(name, None, key, counts)
+            return replace(found, column=found.coded(key))
+        numbers = np.array([np.nan if level is None else level for level in key.levels.tolist()], float)[key.codes]
+    found = Surveyed(_cuts_of_numbers(name, numbers, counts), None)
+    return replace(found, column=found.coded_numbers(numbers, precision_of(numbers.dtype)))
+
+
+def _names_times(name: str, values: list[Any]) -> bool:
+    """Numbers are times, such as Unix's or 20260304, only if the column's name says so."""
+    return (
+        any(word in squash(name) for word in _OF_TIMES) and all(is_time(v) for v in values if v == v) and bool(values)
+    )
+
+
+def _cuts_of_numbers(name: str, numbers: Array, counts: Array | None) -> Cuts:
+    if counts is None:
+        ordered = np.sort(numbers)
+    else:
+        order = numbers.argsort()
+        ordered, counts = numbers[order], counts[order]
+    has_missing = bool(len(ordered) and np.isnan(ordered[-1]))
+    if has_missing or (len(ordered) and np.isinf(ordered[[0, -1]]).any()):
+        finite = np.isfinite(ordered)
+        ordered, counts = ordered[finite], None if counts is None else counts[finite]
+    distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+    _refuse_constant(distinct + has_missing)
+    is_row_number = distinct == len(numbers) > _FEW_ROWS and ordered[-1] - ordered[0] == distinct - 1 and counts is None
+    if is_row_number or (is_named_like_an_id(name) and distinct > MOST_VALUES):
+        raise LeftOutError("an id")
+    return Cuts.of_numbers(name, ordered, counts, has_missing=has_missing)
+
+
+def _of_levels(name: str, column: Any, key: Key, items: Array | None) -> Surveyed:
+    levels = key.levels.tolist()
+    counts = np.bincount(key.codes, minlength=len(levels)) if items is None else sum_by(key.codes, items, len(levels))
+    present = [place for place, level in enumerate(levels) if level not in (None, "")]
+    values, has_missing = [levels[place] for place in present], len(present) < len(levels)
+    _refuse_constant(len(values) + has_missing)
+    if all(map(is_time, values[:_FEW_ROWS])) and (
+        not isinstance(values[0], int | float) or _names_times(name, values[:1])
+    ):
+        try:
+            times = read_times(values, "it") or []
+        except InputError as error:
+            raise LeftOutError(str(error).rstrip(".")) from None
+        cuts = Cuts.of_times(name, times, counts[present], has_missing=has_missing)
+        starts = np.array(list(map(datetime.fromisoformat, cuts.marks)), "M8[s]")
+        places = starts.searchsorted(np.array(times, "M8[s]"), "right") - 1
+        return Surveyed(cuts, column, dict(zip(values, places.tolist(), strict=True)))
+    if 2 * len(values) > counts.sum() > _FEW_ROWS or (is_named_like_an_id(name) and len(values) > MOST_VALUES):
+        raise LeftOutError("an id or free text")
+    cuts = Cuts.of_values(name, values, counts[present], has_missing=has_missing)
+    return Surveyed(cuts, column, {value: place for place, value in enumerate(cuts.marks)})
+
+
+def _refuse_constant(distinct: int) -> None:
+    if distinct < 2:
+        raise LeftOutError("it has one value")
