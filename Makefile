@@ -11,8 +11,8 @@ demo: $(VENV)/.has-offdiag
 test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -q -n auto --ignore tests/pages --ignore tests/engines
 
-pages: $(VENV)/.has-test $(VENV)/.has-browser
-	OFFDIAG_NEEDS_BROWSER=1 $(BIN)/python -m pytest -q tests/pages
+pages: $(VENV)/.has-test $(VENV)/.has-browser node_modules
+	OFFDIAG_NEEDS_BROWSER=1 $(BIN)/python -m pytest -q -n auto tests/pages
 
 engines: $(VENV)/.has-test $(VENV)/.has-engines
 	$(BIN)/python -m pytest -q tests/engines
@@ -25,11 +25,12 @@ lowest:
 	$(VENV)-lowest/bin/python -m pytest -q -n auto --ignore tests/pages --ignore tests/engines
 	$(VENV)-lowest/bin/python -m pytest -q tests/engines/test_spark.py
 
-lint: $(VENV)/.has-lint
+lint: $(VENV)/.has-lint node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npx biome ci
 
 bench: $(VENV)/.has-bench
 	$(PYTHON) -m venv .venv-peers
@@ -42,6 +43,10 @@ coverage: $(VENV)/.has-offdiag
 docs: $(VENV)/.has-offdiag
 	$(BIN)/python docs/make_reference.py
 	$(BIN)/python examples/make_pictures.py
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

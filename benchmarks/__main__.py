@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import offdiag
-from benchmarks import cases, class_scores, regions, scale, sklearn_functions, slices  # noqa: F401 (importing registers them)
+from benchmarks import cases, class_scores, linkage, regions, scale, sklearn_functions, slices  # noqa: F401 (importing registers them)
 from benchmarks.timing import CASES, run
 
 if __name__ == "__main__":  # Dask's workers import this module again

@@ -164,6 +164,24 @@ def write_orders(folder):
     )
 
 
+def write_people(folder):
+    """Records of made-up people, and scored pairs as Splink names them. A third of the people are checked."""
+    random, size = np.random.default_rng(8), 1500
+    person = np.cumsum(random.random(size) < 0.35)
+    left = np.repeat(np.arange(size), 3)
+    right = (
+        np.where(random.random(len(left)) < 0.8, left + np.tile([1, 2, 3], size), random.integers(size, size=len(left)))
+        % size
+    )
+    weight = random.normal(np.where(person[left] == person[right], 3, -4), 2)
+    kept = (left != right) & (weight > -3)
+    checked = np.where(person % 3, "", person.astype(str))
+    guess = np.cumsum((np.diff(person, prepend=0) > 0) ^ (random.random(size) < 0.04))
+    write(folder, "people.csv", unique_id=np.arange(size), person=person, checked=checked, guess=guess)
+    chance = (1 / (1 + 2 ** -weight[kept])).round(4)
+    write(folder, "people_pairs.csv", unique_id_l=left[kept], unique_id_r=right[kept], match_probability=chance)
+
+
 def main(folder=Path(__file__).parent):
     images, digits = load_digits(return_X_y=True)
     training = images[:TRAINING_ROWS], digits[:TRAINING_ROWS]
@@ -190,6 +208,7 @@ def main(folder=Path(__file__).parent):
     write_masks(folder)
     write_judgements(folder)
     write_orders(folder)
+    write_people(folder)
 
 
 if __name__ == "__main__":

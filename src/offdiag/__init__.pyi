@@ -15,6 +15,8 @@ from .kinds.clusterings.explanation import Culprit, Share
 from .kinds.clusterings.keyed import Clusters
 from .kinds.clusterings.models import Ranking
 from .kinds.clusterings.result import ContingencyTable, PairConfusionMatrix
+from .kinds.linkage.analysis import Link
+from .kinds.linkage.result import LinkageSweep
 from .kinds.matrix.analysis import Confusion
 from .kinds.matrix.costs import Cost, CostlyCell
 from .kinds.matrix.models import Comparison
@@ -22,10 +24,11 @@ from .kinds.matrix.paired import Change, CochranQ, PairedTest
 from .kinds.matrix.result import ConfusionMatrix, Counts, Hierarchy
 from .kinds.multilabel.analysis import Substitution
 from .kinds.multilabel.result import MultilabelComparison, MultilabelConfusion
+from .kinds.scores.choosing import Choice
 from .kinds.scores.curves import Points
 from .kinds.scores.models import ScoreComparison
 from .kinds.scores.paired import DeLongTest
-from .kinds.scores.result import Choice, ThresholdSweep
+from .kinds.scores.result import ThresholdSweep
 from .kinds.scores.search import NoThresholdError
 from .kinds.slices.found import Slice
 from .kinds.slices.mistakes import mistakes
@@ -74,6 +77,8 @@ __all__ = [
     "Groups",
     "Hierarchy",
     "InputError",
+    "Link",
+    "LinkageSweep",
     "Matrix",
     "Metric",
     "Models",

@@ -18,6 +18,7 @@ Method: TypeAlias = Literal["wilson", "exact", "wald", "delong", "resample"]
 Period: TypeAlias = Literal["hour", "day", "week", "month", "quarter", "year"]
 BoxFormat: TypeAlias = Literal["xyxy", "xywh", "cxcywh"]
 ScoreScale: TypeAlias = Literal["probability", "logit", "raw"]
+Sampled: TypeAlias = Literal["clusters", "clusters_by_size"]
 IntoLabels: TypeAlias = object
 """One label, or an iterable of them."""
 IntoColumns: TypeAlias = IntoColumn | Mapping[str, IntoColumn]
@@ -92,15 +93,18 @@ class ItemOptions(DataOption, DesignOptions, CountsOption, IdOption, total=False
     """What every kind with a row for each item takes item by item. With `data`, a column is given by its name."""
 
 
-class LabelRules(TypedDict, total=False):
+class SpellingsOption(TypedDict, total=False):
+    spellings: Annotated[
+        Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
+    ]
+
+
+class LabelRules(SpellingsOption, total=False):
     missing: Annotated[
         Missing, Option("With drop, rows with a missing value are set aside; else they are an error.", "choice")
     ]
     ignore: Annotated[
         IntoLabels, Option("Set aside the rows with this actual label. To predict it is a miss.", "labels")
-    ]
-    spellings: Annotated[
-        Spellings | None, Option("Whether a and A, or 1.1 and 1.10, are one label (merge) or two (keep).")
     ]
 
 
@@ -216,6 +220,17 @@ class NoiseOption(TypedDict, total=False):
     ]
 
 
+class SampledOption(TypedDict, total=False):
+    sampled: Annotated[
+        Sampled | None,
+        Option(
+            "The truth is known only for some whole clusters: drawn with equal chances, or through random records, "
+            "which is by size. The other items have a blank.",
+            "choice",
+        ),
+    ]
+
+
 class WithinOption(TypedDict, total=False):
     within: Annotated[
         IntoColumns, Option("Each item's block, such as its sample, if cluster ids hold only inside one.", "columns")
@@ -280,6 +295,7 @@ class BatchRules(
     ScaleOption,
     DelimiterOption,
     NoiseOption,
+    SampledOption,
     BoxRules,
     StrictOption,
     total=False,
@@ -304,6 +320,7 @@ class CompareOptions(
     ScaleOption,
     DelimiterOption,
     NoiseOption,
+    SampledOption,
     WithinOption,
     ModelOption,
     ThresholdOption,
@@ -334,6 +351,17 @@ class SliceOptions(
 
 class MistakeOptions(DataOption, IdOption, LabelRules, ClassRules, AbstainOption, ThresholdOption, total=False):
     """The options of `mistakes`."""
+
+
+class LinkageOptions(DataOption, SpellingsOption, NoiseOption, SampledOption, total=False):
+    """The options of `LinkageSweep.compute`."""
+
+    id: Annotated[
+        IntoColumn,
+        Option(
+            "Each record's id, as the pairs give it; else its pandas index or position. With data, a name or several."
+        ),
+    ]
 
 
 class IntervalOptions(TypedDict, total=False):

@@ -51,7 +51,7 @@ def test_the_report_lists_every_period_in_order():
     listed = [line[:10] for line in str(report).splitlines() if line.startswith("2026-")]
     assert listed == sorted(listed) == [each["group"] for each in report.to_dict()["groups"]]
     assert len(listed) == len(report.plot(kind="groups").lines[0].get_xdata()) == 26
-    assert "Accuracy falls from" in said(report)
+    assert "Accuracy falls by more" in said(report)
     assert "Fairness" not in said(report)
     assert "2026-06-29" in report.render("html")
 
@@ -61,12 +61,12 @@ def test_whether_the_errors_or_the_mix_moved():
     hard = random.random(len(week)) < 0.2 + week / 50
     mix = compute(hard * 1, hard ^ (random.random(len(week)) < 0.05 + 0.25 * hard), by=week, every=1).report()
     assert "Accuracy falls" in said(mix)
-    assert "The errors did not clearly move" in said(mix)
-    assert "The mix of classes moved: 1 from 21% to 57%" in said(mix)
+    assert "The errors show no clear trend" in said(mix)
+    assert "The mix of classes moved, on a line for 1 from 21% to 57%" in said(mix)
     hard = np.arange(len(week)) % 10 < 3
     errors = compute(hard * 1, hard ^ (random.random(len(week)) < 0.05 + week / 200), by=week, every=1).report()
     assert "The errors moved" in said(errors)
-    assert "The mix of classes did not clearly move" in said(errors)
+    assert "The mix of classes shows no clear trend" in said(errors)
 
 
 def test_times_are_cut_alike_by_every_source(tmp_path):
@@ -84,3 +84,9 @@ def test_without_a_trend():
         compute([0, 1, 1], [0, 1, 0], by=list("abc")).groups.trend("accuracy")
     assert "three periods" in compute([0, 1], [0, 1], by=[1, 2]).groups.trend("accuracy").reason
     assert compute([0] * 40, [0] * 40, by=np.arange(40) // 2).groups.trend("accuracy").p_value == 1
+
+
+def test_a_step_is_named_and_a_line_stays_in_range():
+    cm = weekly(np.random.default_rng(0), np.array([0, 0, 0, 0, 0, 0.35]))
+    assert cm.groups.trend("error_rate").start == 0
+    assert "2026-02-09 is worse than" in said(cm.report(metrics="error_rate"))

@@ -1,9 +1,13 @@
 """A small instance of every public type, and labels that trip renderers."""
 
+from pathlib import Path
+
 import numpy as np
 
 import offdiag as od
+from benchmarks.linkage import scored_pairs
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 ODD = [
     "<script>alert(1)</script>",
     "</style><b>x",
@@ -66,5 +70,12 @@ EVERY_TYPE = {
     "multilabel": lambda: od.MultilabelConfusion.compute([["a", "b"], ["b"], ["c"]], [["a"], ["b", "c"], ["a"]]),
     "comparison": lambda: od.compare(ACTUAL, {"a": PREDICTED, "b": OTHER}),
     "three models": lambda: od.compare(ACTUAL, {"a": PREDICTED, "b": OTHER, "c": OTHER[::-1]}),
+    "linkage": lambda: od.LinkageSweep.compute(*scored_pairs(np.random.default_rng(0), 90, 200)),
+    "sample of clusters": lambda: od.ContingencyTable.compute(
+        np.where(ACTUAL, ACTUAL, None), OTHER, sampled="clusters"
+    ),
+    "slices": lambda: od.Slices.compute(data=EXAMPLES / "orders.csv"),
+    "periods": lambda: od.ConfusionMatrix.compute(data=EXAMPLES / "orders.csv", by="placed", every="month"),
+    "spans": lambda: od.SpanConfusion.compute([["B-X", "O", "B-Y"]] * 9, [["B-Y", "B-X", "B-Y"]] * 9),
     "score comparison": lambda: od.compare(scored(80)[0], scores={"a": scored(80)[1], "_b": scored(80, 1)[1]}),
 }

@@ -7,6 +7,7 @@ import pytest
 from render.reports import EVERY_TYPE, matrix, odd_matrix
 
 import offdiag as od
+from offdiag.render.figures import View
 
 
 @pytest.mark.parametrize("name", EVERY_TYPE)
@@ -37,7 +38,9 @@ def test_a_thousand_classes_make_a_small_page():
 
 
 def test_a_failed_requirement_is_the_first_finding():
-    assert re.search("<li>(.*?)</li>", matrix(2).report(require="recall>0.99").render("html"))[1].startswith("FAILED")
+    assert re.search("<li[^>]*>(.*?)</li>", matrix(2).report(require="recall>0.99").render("html"))[1].startswith(
+        "FAILED"
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,3 +65,10 @@ def test_the_catalogue_has_a_page_but_no_picture(tmp_path):
     assert "sensitivity" in od.explain(full=True).render("html")
     with pytest.raises(od.InputError, match="no picture"):
         od.explain().save(tmp_path / "a.png")
+
+
+def test_a_picture_draws_the_largest_errors():
+    actual, predicted = [*range(1, 11), *range(20, 40, 2)], [*[0] * 10, *range(21, 40, 2)]
+    cm = od.ConfusionMatrix.compute(actual, predicted, counts=[*range(91, 101), *[1] * 10])
+    drawn = cm.report()._document.figures["matrix"](View()).rows
+    assert set(map(str, range(11))) <= set(drawn)

@@ -69,3 +69,25 @@ def test_what_does_not_belong_together():
         "ignored labels"
         in matrix.report(baseline=od.ConfusionMatrix.compute([0, 1, 2, 9], [0, 1, 1, 1], ignore=9)).warnings[0]
     )
+
+
+def test_a_count_does_not_fall_because_the_sample_did():
+    new, old = (od.ConfusionMatrix.compute([0, 1] * size, [1] * 2 * size) for size in (100, 1000))
+    assert not new.report(baseline=old, require="fp.difference<=0").passed
+
+
+@pytest.mark.parametrize(
+    ("options", "unlike"),
+    [
+        ({"labels": list("acbx")}, "order of classes"),
+        ({"weights": [1, 2, 3, 4]}, "weighting"),
+        ({"abstain": "x"}, "coverage"),
+    ],
+)
+def test_it_says_if_the_baseline_was_counted_otherwise(options, unlike):
+    usual = {"labels": list("abc" if "abstain" in options else "abcx")}
+    new, old = (
+        od.ConfusionMatrix.compute(list("abcc"), list("abcx" if each else "abcb"), **usual | each)
+        for each in ({}, options)
+    )
+    assert unlike in " ".join(new.report(baseline=old, metrics="quadratic_kappa").warnings)

@@ -55,6 +55,7 @@ Baseline = Annotated[
     str | None,
     option(CONTENT, "Saved counts to set these beside; of several models, the one that the others are set against."),
 ]
+Best = Annotated[str | None, option(CHOICE, "Without costs, the metric to make best; --require limits the search.")]
 Cell = Annotated[
     list[str] | None,
     option(CONTENT, "List what lies behind this cell, as in cat,dog.", allow_leading_hyphen=True),

@@ -19,7 +19,9 @@ _ENOUGH_PERIODS = 12
 
 @dataclass(frozen=True, repr=False)
 class Trend(Estimate):
-    """The change from one period to the next, by a straight line. That runs from `start` to `end`."""
+    """The change from one period to the next, by a straight line. That runs from `start` to `end`, which are
+    kept within the values that were seen.
+    """
 
     p_value: float = math.nan
     start: float = math.nan
@@ -75,5 +77,5 @@ def fitted_trend(places: Array, values: Array, sizes: Array, variances: Array, c
     margin, reason = error * float(confidence.t(freedom)), None
     if count < len(kept):
         reason = f"leaves out {len(kept) - count:,} of the periods, where it has no value"
-    start, end = (float(mean + slope * each) for each in (x.min(), x.max()))
+    start, end = (float(np.clip(mean + slope * each, values.min(), values.max())) for each in (x.min(), x.max()))
     return Trend(slope, slope - margin, slope + margin, "least squares", reason, p_value=p_value, start=start, end=end)

@@ -10,6 +10,7 @@ for module in (
     "class_scores.result",
     "multilabel.result",
     "clusterings.models",
+    "linkage.result",
     "boxes.result",
     "spans.result",
 ):

@@ -25,6 +25,10 @@ SIZES, SAMPLED = "stratum sizes", "sampled"
 """The facts about strata: how many items each has in all, and how many were drawn from it, each by its name."""
 
 
+CLUSTER_SAMPLE = "sample of clusters"
+"""The fact of how the true clusters were drawn, if they are a sample. The other items have the true id ""."""
+
+
 class Packed(Protocol):
     """Cells in a form that is quicker to make and to use than a tally. They have no groups, subjects or models."""
 
@@ -93,7 +97,7 @@ class Counted:
     @property
     def design_facts(self) -> dict[str, Any]:
         """The facts about how the items were drawn and grouped, which hold for any other counts of them."""
-        return {name: fact for name, fact in self.facts.items() if name in (SIZES, SAMPLED, EVERY)}
+        return {name: fact for name, fact in self.facts.items() if name in (SIZES, SAMPLED, EVERY, CLUSTER_SAMPLE)}
 
     def relabelled(self, labels: Sequence[Label], classes: Classes) -> "Counted":
         """`labels` gives each present label its name among the new `classes`. Those that get one name merge."""
@@ -136,6 +140,13 @@ class Counted:
             origin=self.origin.of_part(),
             facts={name: fact for name, fact in self.facts.items() if name != EVERY},
         )
+
+    def without_group(self, position: int) -> "Counted":
+        """The counts of all the other groups together."""
+        others = self.tally.take(self.tally.keys["group"].codes != position)
+        part = self.of_cells(others.merge_equal({role: key for role, key in others.keys.items() if role != "group"}))
+        facts = {name: fact for name, fact in self.facts.items() if name != EVERY}
+        return replace(part, set_aside=NOTHING_ASIDE, origin=self.origin.of_part(), facts=facts)
 
     def of_cells(self, some: Tally) -> "Counted":
         """Some of the cells. Classes stay, used or not, and cluster ids only if they are used."""

@@ -41,6 +41,9 @@ from offdiag.typed import Typed, split_typed
 IGNORED_LABELS = "ignored labels"
 
 
+USUAL_FIX = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
+
+
 class Ledger:
     """Applies the rules about rows and labels to a fresh tally, one step at a time."""
 
@@ -174,7 +177,7 @@ class Ledger:
         masks = (mask for role, mask in lacking.items() if not is_of_a_model(role))
         return reduce(np.logical_or, masks, np.zeros(len(self.tally), bool))
 
-    def settle_missing(self, missing: Missing, advice: str = "") -> None:
+    def settle_missing(self, missing: Missing, advice: Callable[[str], str | None]) -> None:
         if not (lacking := self._lacking()):
             return
         if missing == "drop":
@@ -186,11 +189,11 @@ class Ledger:
                 "missing", np.any(list(lacking.values()), axis=0), list(silent), self._unlabelled(lacking)
             )
         role, mask = next(iter(lacking.items()))
-        fix = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
+        fix = advice(role) or USUAL_FIX
         if self.raw.interpret and not role.startswith("score"):
             fix += " If a word such as NA is a real label, list the words for missing with --na."
         fault = "is NaN or missing" if role.startswith("score") else "has a missing value"
-        raise InputError(f"{self.name(role)} {fault} in {self.where(role, mask, [None])}. {fix}{advice}")
+        raise InputError(f"{self.name(role)} {fault} in {self.where(role, mask, [None])}. {fix}")
 
     def _unlabelled(self, lacking: Mapping[str, Array]) -> Key | None:
         if self.judged is None or "actual" not in lacking:

@@ -86,20 +86,25 @@ def in_periods(raw: RawCounts, every: object) -> RawCounts:
             changed[role] = keys[role].mapped(dict(zip(values, names, strict=True)).get)
     if len(changed) != 1:
         what = "times" if isinstance(every, str) else "numbers"
-        raise InputError(f"every= (--every) takes one column of {what} in by= (--by), and there are {len(changed)}.")
+        seen = listing(level for role in roles for level in keys[role].levels[:2].tolist())
+        like = "whole dates such as 2026-03-01" if isinstance(every, str) else "finite ones"
+        hint = f" It holds {seen}; write {like}." if roles and not changed else ""
+        raise InputError(
+            f"every= (--every) takes one column of {what} in by= (--by), and there are {len(changed)}.{hint}"
+        )
     return replace(raw, tally=raw.tally.merge_equal(keys | changed).compact())
 
 
 def _lower_edges(values: list[Any], width: Decimal) -> list[Any] | None:
     """In decimals, so that 0.3 lies in the range from 0.3, as it was written."""
-    numbers = [None if isinstance(value, bool) else number_in(_as_written(value)) for value in values]
+    numbers = [None if isinstance(value, bool) else number_in(as_written(value)) for value in values]
     if None in numbers:
         return None
     edges = ((number / width).to_integral_value(ROUND_FLOOR) * width for number in numbers if number is not None)
     return [int(edge) if is_whole(width) else float(edge) for edge in edges]
 
 
-def _as_written(value: Any) -> str:
+def as_written(value: Any) -> str:
     """A float32 of 0.7 has become 0.699999988079071."""
     is_widened = (
         isinstance(value, float) and len(str(value)) > 14 and abs(value) < 1e7 and np.float32(value).item() == value

@@ -23,7 +23,7 @@ from offdiag.sources.source import RawCounts, is_side
 from offdiag.sources.spellings import check_spellings
 from offdiag.sources.unused_columns import refuse_unused_counts
 
-Holds: TypeAlias = Literal["class", "id", "score", "class scores", "classes", "regions"]
+Holds: TypeAlias = Literal["class", "id", "score", "class scores", "classes", "regions", "links"]
 
 
 class Reader:
@@ -35,7 +35,6 @@ class Reader:
     """The dict that declares its options."""
     role: ClassVar[str] = "predicted"
     """The role under which a model's column is read."""
-    missing_advice: ClassVar[str] = ""
     keeps_items: ClassVar[bool] = False
     """Whether the cells stay one for each row, in their order, because a result has something to say of each."""
 
@@ -47,6 +46,11 @@ class Reader:
         self._sizes = None if (sizes := options.get("stratum_sizes")) is None else read_stratum_sizes(sizes)
         if isinstance(labels := options.get("labels"), Iterator):  # it is gone through more than once
             self.options = {**options, "labels": list(labels)}
+
+    @classmethod
+    def names_clusters(cls) -> bool:
+        """Whether the truth is ids of clusters, and no classes."""
+        return cls.predicts in ("id", "links")
 
     @classmethod
     def option_names(cls, *, compares: bool = False) -> Collection[str]:
@@ -70,7 +74,7 @@ class Reader:
         """Apply the rules about rows and labels to what a source counted."""
         options = self.options
         if (spellings := options.get("spellings")) and not raw.interpret:
-            sides = () if self.predicts == "id" else labels_in(raw.tally)  # each side has ids of its own
+            sides = () if self.names_clusters() else labels_in(raw.tally)  # each side has ids of its own
             tally = with_spellings_merged(raw.tally, sides) if spellings == "merge" else raw.tally
             raw = replace(raw, tally=tally, origin=replace(raw.origin, spellings=spellings))
         if (side := options.get("strata")) is not None and "stratum" not in raw.tally.keys:
@@ -80,9 +84,9 @@ class Reader:
         if (ignore := options.get("ignore")) is not None:
             ledger.ignore(ignore)
         if raw.origin.columns and options.get("labels") is None:
-            way_out = "rename it" if self.predicts == "id" else "list the classes with labels= (--labels)"
+            way_out = "rename it" if self.names_clusters() else "list the classes with labels= (--labels)"
             suspects.refuse_totals(ledger.tally, raw, way_out)
-        if self.predicts != "id" and options.get("labels") is None:
+        if not self.names_clusters() and options.get("labels") is None:
             suspects.refuse_padding(ledger.tally)
         if not self.in_batches and every is None:
             suspects.refuse_unrepeated_groups(ledger.tally, raw.origin.columns)
@@ -150,6 +154,10 @@ class Reader:
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
         return chooser.count(columns, [role for role in columns if is_side(role)], weights, counts)
+
+    def missing_advice(self, role: str) -> str | None:
+        """What to do about a missing value in a role, if that is not the usual."""
+        return None
 
     def screen(self, ledger: Ledger) -> None:
         """Deal with the values that have a meaning of their own, before missing ones are looked for."""

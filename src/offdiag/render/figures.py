@@ -63,6 +63,8 @@ class Grid(NamedTuple):
     below: Mapping[str, Sequence[str]]
     blocks: Sequence[int] = ()
     """The sizes of the squares along the diagonal that belong together."""
+    empty: str = "Row {row}, column {column}: there is nothing here."
+    """What an empty cell means."""
 
 
 class Dots(NamedTuple):
@@ -76,6 +78,23 @@ class Dots(NamedTuple):
     depths: Array
     keys: tuple[str, str]
     tops: tuple[str, str]
+
+
+class Atlas(NamedTuple):
+    """Every occupied cell of a matrix, the largest first, for a page to look up by class."""
+
+    dots: Dots
+    is_drawn: bool
+    edges: tuple[Sequence[str], Sequence[str]]
+    """What each class is called as a row, and as a column."""
+    totals: tuple[Sequence[str], Sequence[str]]
+    texts: Sequence[Sequence[str]]
+    """Each cell's count, its share of its row, and its share of its column."""
+    examples: Mapping[int, Sequence[str]]
+    sentences: Mapping[str, str]
+    """What a "right", a "wrong" and an "empty" cell means."""
+    headings: Mapping[str, Sequence[str]]
+    """For a class's "row" and its "column", the caption and the header of their table."""
 
 
 class Line(NamedTuple):
@@ -122,6 +141,8 @@ class Lines(NamedTuple):
     """They take the colours after the first."""
     x_ticks: Sequence[tuple[float, str]] = ()
     """In place of round numbers."""
+    is_priced: bool = False
+    """Whether a page draws its line from the costs that its reader sets."""
 
 
 class Interval(NamedTuple):
@@ -141,25 +162,22 @@ class Intervals(NamedTuple):
     reference: float | None = None
 
 
-class Stop(NamedTuple):
-    """One threshold that a slider offers."""
-
-    threshold: str
-    texts: Sequence[str]
-    """The four cells, row by row, and then the slider's `metrics`."""
-    errors: tuple[float, float]
-    """What the price of a false alarm and that of a miss are multiplied by."""
-    allowed: bool
-
-
 class Slider(NamedTuple):
+    """Some thresholds, its stops, each with all that a page says of it."""
+
     note: str
-    classes: Sequence[str]
+    sides: Sequence[str]
     cell_names: Sequence[str]
     metrics: Sequence[str]
-    stops: Sequence[Stop]
+    texts: Mapping[str, Sequence[str]]
+    """At each stop: the "threshold", "cell 0" to "cell 3" row by row, the `metrics`, and what the slots need."""
+    errors: Sequence[tuple[float, float]]
+    """At each stop, what the price of a false alarm and that of a miss are multiplied by."""
+    allowed: Sequence[bool]
     chosen: int
-    prices: tuple[float, float]
+    prices: Mapping[str, float]
+    """By the words for each."""
+    chooses_by_cost: bool
 
 
 Figure: TypeAlias = Grid | Dots | Lines | Intervals

@@ -11,6 +11,7 @@ from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.independent import differences
 from offdiag.labels.counted import EVERY, SAMPLED, SIZES
 from offdiag.labels.ledger import IGNORED_LABELS
+from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import Request, requests_in
 from offdiag.render.document import Block, Caution, Maker, Section, Table
 from offdiag.reports import interval_figures, words
@@ -36,9 +37,16 @@ def analysis_of(baseline: Any, like: Analysis) -> Analysis:
     return earlier
 
 
+def _change(
+    new: Analysis, old: Analysis, request: Request, sides: Sequence[Estimate], confidence: Confidence | None
+) -> Estimate:
+    if request.metric.uses_size and not math.isclose(new.n, old.n):
+        return Estimate(math.nan, reason="it grows with the number of items, which differs from the baseline's")
+    return differences(sides[:1], sides[1:], request.metric, confidence)[0]
+
+
 def difference(new: Analysis, old: Analysis, request: Request, confidence: Confidence | None) -> Estimate:
-    after, before = (each.estimates([request], confidence) for each in (new, old))
-    return differences(after, before, request.metric, confidence)[0]
+    return _change(new, old, request, [each.estimates([request], confidence)[0] for each in (new, old)], confidence)
 
 
 class BaselineFindings:
@@ -54,14 +62,15 @@ class BaselineFindings:
         self.new, self.old, self.requests, self.confidence = new, old, requests, confidence
         self.after, self.before = estimates, old.estimates(requests, confidence)
         sides = zip(requests, self.after, self.before, strict=True)
-        self.changes = [
-            differences([after], [before], request.metric, confidence)[0] for request, after, before in sides
-        ]
+        self.changes = [_change(new, old, request, both, confidence) for request, *both in sides]
         self.classes = None
         if isinstance(new, OfEachClass) and isinstance(old, OfEachClass):
             self.classes = ClassChanges.of_samples(new, old, requests_in(new.usual_of_class)[0], called, confidence)
 
     def _cautions(self) -> list[Block]:
+        shared = set(self.new.classes.proper) & set(self.old.classes.proper)
+        has_order = any(request.metric.ordinal for request in self.requests)
+
         def settings(analysis: Analysis) -> dict[str, Any]:
             counted = analysis.counted
             facts = {name: fact for name, fact in counted.facts.items() if name not in (SIZES, SAMPLED, EVERY)}
@@ -69,6 +78,9 @@ class BaselineFindings:
                 **facts,
                 IGNORED_LABELS: counted.origin.guesses.get(IGNORED_LABELS),
                 "classes": set(counted.classes.proper),
+                "order of classes": [label for label in counted.classes.proper if label in shared and has_order],
+                "weighting": counted.is_weighted,
+                "coverage": round(analysis.score(Request(coverage)), 2) if counted.set_aside.has_unanswered else 1,
             }
 
         new, old = settings(self.new), settings(self.old)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from offdiag.intervals.analysis import OfEachClass
@@ -56,10 +56,14 @@ class ClassChanges:
         """The losses first, and of those the clear ones."""
         return sorted(range(len(self.labels)), key=lambda i: (not self.changes[i].high < 0, self.changes[i].value))
 
+    @property
+    def _has_intervals(self) -> bool:
+        return any(not math.isnan(change.low) for change in self.changes)
+
     def sentences(self) -> list[Block]:
         worse = [i for i in self.order if self.changes[i].high < 0]
         if not worse:
-            return [f"No class's {self.request.title} is clearly worse."] if self.confidence and self.labels else []
+            return [f"No class's {self.request.title} is clearly worse."] if self._has_intervals else []
         told = (
             f"{self.called[self.labels[i]]} ({words.decimal(self.before[i].value)} to "
             f"{words.decimal(self.after[i].value)})"
@@ -80,7 +84,7 @@ class ClassChanges:
             for i in order
         ]
         header = ["class", *self.headings, "difference", words.interval_heading(self.confidence)]
-        note = [f"The intervals hold for all {len(self.labels):,} classes at once."] if self.confidence else []
+        note = [f"The intervals hold for all {len(self.labels):,} classes at once."] if self._has_intervals else []
         return [Table(header, rows, "lrrrr", sortable=True).pruned(), *note] if rows else []
 
     def sections(self) -> list[Section]:
@@ -107,3 +111,19 @@ class ClassChanges:
                 for i in self.order
             ]
         }
+
+
+@dataclass(frozen=True)
+class ClassesOfModels:
+    """The same between two models. Their luck on the items is taken as independent, which is cautious."""
+
+    changes: ClassChanges
+
+    def sections(self) -> list[Section]:
+        changes, (theirs, mine) = self.changes, self.changes.headings
+        is_clear = any(change.high < 0 for change in changes.changes)
+        told = [f"With {mine} in place of {theirs}: {each}" for each in changes.sentences() if is_clear]
+        return [Section(told, leads=True), *(replace(each, blocks=[], title="") for each in changes.sections())]
+
+    def data(self) -> dict[str, Any]:
+        return self.changes.data()

@@ -10,7 +10,7 @@ from offdiag.intervals.picked import weakest_of, worst_first
 from offdiag.metrics.request import Request
 from offdiag.render.document import Block, Maker, Section, Table
 from offdiag.reports import interval_figures
-from offdiag.reports.words import amount, decimal, interval_heading, meanings, span
+from offdiag.reports.words import amount, as_name, decimal, interval_heading, meanings, span
 
 _MOST_ROWS, _WORST_SHOWN, _MOST_ON_PAGE = 20, 10, 2000
 
@@ -64,10 +64,15 @@ def weakest(
 ) -> list[Block]:
     order = worst_first(request.metric, estimates)[:1] if request.metric.best is not None else []
     chance = by_chance(nouns, request, names, estimates, confidence)
-    return [
-        f"The weakest {noun} is {names[i]}, with {request.title} {decimal(estimates[i].value)}. {chance}".strip()
-        for i in order
-    ]
+    lines: list[Block] = []
+    for i in order:
+        value, name = estimates[i].value, as_name(names[i])
+        if (ties := sum(each.value == value for each in estimates)) > 1:
+            told = f"{ties:,} {nouns} tie as the weakest, with {request.title} {decimal(value)}; one is {name}."
+        else:
+            told = f"The weakest {noun} is {name}, with {request.title} {decimal(value)}."
+        lines.append(f"{told} {chance}".strip())
+    return lines
 
 
 def by_chance(

@@ -16,10 +16,11 @@ from offdiag.labels.names import read_names
 from offdiag.metrics.formulas.accuracy import coverage
 from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions, refuse_others
-from offdiag.render.document import Caution, Document, Section
+from offdiag.render.document import Caution, Document, PageBlock, Section
 from offdiag.reports import words
 from offdiag.reports.baseline import BaselineFindings, analysis_of, difference
 from offdiag.reports.checks import check
+from offdiag.reports.panels import group_panels
 from offdiag.reports.periods import findings_by_group
 from offdiag.reports.report import Report
 from offdiag.reports.words import decimal, joined, shown
@@ -148,6 +149,26 @@ class Findings(ABC, Generic[_Analysis]):
         shown = self.requests if self.asked else self.requests[:1]
         return [findings_by_group(self.analysis, shown, self.confidence)] if self.analysis.is_grouped else []
 
+    @classmethod
+    def of_part(cls, part: _Analysis, rest: _Analysis | None, names: Mapping[Any, str], title: str) -> list[PageBlock]:
+        """On a page, what one group or model shows besides its metrics."""
+        return []
+
+    @classmethod
+    def to_look_up(cls, analysis: _Analysis, names: Mapping[Any, str], whose: str) -> list[PageBlock]:
+        """On the page of several models, what a class opens to for one of them."""
+        return []
+
+    def panels(self) -> list[PageBlock]:
+        if not self.analysis.is_grouped:
+            return []
+        return group_panels(
+            self.analysis,
+            self.requests,
+            self.confidence,
+            lambda part, rest, name: self.of_part(part, rest, self.names, name),
+        )
+
     def checks(self) -> list[Check]:
         return list(map(self.checked, self.requirements))
 
@@ -176,7 +197,7 @@ class Findings(ABC, Generic[_Analysis]):
             # Its pictures stay behind the result's own, of which the first is the usual one.
             sections += [replace(each, figures={}, on_page=each.page_blocks) for each in parts[-1].sections()]
             rest += [Section([], on_page=tuple, figures=each.figures) for each in parts[-1].sections()]
-        sections += rest
+        sections += [*rest, Section([], heading="One by one", on_page=self.panels)]
 
         def details() -> dict[str, Any]:
             found = self._common_data()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from offdiag.errors import plural
 from offdiag.intervals.analysis import Analysis
@@ -13,15 +13,13 @@ from offdiag.intervals.picked import worst_first
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import column_names
 from offdiag.metrics.request import Request
-from offdiag.render.document import Block, Section, Table, findings
+from offdiag.render.document import Block, PageBlock, Section, Table, findings
+from offdiag.render.figures import Figure, View
 from offdiag.reports import interval_figures, words
 from offdiag.reports.class_table import by_chance
 from offdiag.reports.words import amount, decimal, shown
 
-if TYPE_CHECKING:
-    from offdiag.render.figures import Figure, View
-
-MOST_GROUP_ROWS, _WORST_SHOWN = 15, 10
+MOST_GROUP_ROWS, _WORST_SHOWN, _MOST_DRAWN, _MOST_ON_PAGE = 15, 10, 50, 2000
 
 _FAIRNESS_MEANS = {
     "demographic_parity": "gap in the share predicted positive",
@@ -46,12 +44,13 @@ class GroupFindings:
             for r, e in zip(self.requests, self.estimates, strict=True)
         ]
         self.names, self.sizes = self.analysis.counted.group_names, self.analysis.group_sizes().tolist()
+        self.called = words.group_names(self.names)
         self.column = group_heading(self.analysis.counted)
 
     def sections(self) -> list[Section]:
         sections = [self._metric(*found) for found in zip(self.requests, self.estimates, self.gaps, strict=True)]
         lead = f"By {self.column}, on {self.requests[0].title}"
-        sections.append(findings(lambda: [f"{lead}: t{self._gap_sentence(self.gaps[0])[1:]}"]))
+        sections.append(findings(lambda: [f"{lead}: t{self.gap_sentence(self.gaps[0])[1:]}"]))
         if self.fair:
             rows = [
                 [
@@ -75,9 +74,7 @@ class GroupFindings:
         for i in order:
             e = estimates[i]
             share = "" if e.denominator is None else f"{amount(e.numerator or 0)} of {amount(e.denominator)}"
-            rows.append(
-                [shown(self.names[i]), amount(self.sizes[i]), decimal(e.value), words.span(e), share, e.reason or ""]
-            )
+            rows.append([self.called[i], amount(self.sizes[i]), decimal(e.value), words.span(e), share, e.reason or ""])
         size = "weight" if self.analysis.design.is_weighted else "items"
         header = [self.column, size, request.title, words.interval_heading(self.confidence), "", ""]
         return Table(header, rows, "lrrrrl", meanings=words.meanings([request]), sortable=True).pruned()
@@ -92,16 +89,23 @@ class GroupFindings:
             )
         blocks: list[Block] = [
             self.table(request, estimates, order),
-            self._gap_sentence(widest),
+            self.gap_sentence(widest),
             *self._about_all(request, estimates),
         ]
 
         def figure(view: "View") -> "Figure":
             (whole,) = self.analysis.estimates([request], None)
-            about = request, self.column, list(map(shown, self.names)), estimates, self.confidence
+            about = request, self.column, self.called, estimates, self.confidence
             return interval_figures.ranked(*about, view, overall=None if request.metric.uses_size else whole.value)
 
-        return Section(blocks, f"By {self.column}: {request.title}, {ranking}", figures={"groups": figure})
+        def on_page() -> list[PageBlock]:
+            every = worst_first(request.metric, estimates)
+            cut = [f"These are the first {_MOST_ON_PAGE:,} of {len(every):,}."] if len(every) > _MOST_ON_PAGE else []
+            drawn = figure(View(most=len(every) if 2 < len(every) <= _MOST_DRAWN else None))
+            return [*blocks[1:], drawn, self.table(request, estimates, every[:_MOST_ON_PAGE]), *cut]
+
+        start = f"By {self.column}: {request.title}"
+        return Section(blocks, f"{start}, {ranking}", start, on_page, figures={"groups": figure})
 
     def _about_all(self, request: Request, estimates: Sequence[Estimate]) -> list[Block]:
         mean, deviation, count = summary_of(estimates)
@@ -110,10 +114,13 @@ class GroupFindings:
         text = f"The groups' mean is {decimal(mean)}, and their standard deviation {decimal(deviation)}."
         return [f"{text} {by_chance('groups', request, self.names, estimates, self.confidence)}".strip()]
 
-    def _gap_sentence(self, widest: Gap) -> str:
+    def gap_sentence(self, widest: Gap) -> str:
         if math.isnan(widest.value):
             return f"There is no gap to measure: {widest.reason}."
-        text = f"The largest gap is {decimal(widest.value)}, between {shown(widest.highest)} and {shown(widest.lowest)}"
+        metric = next(r.metric for r, each in zip(self.requests, self.gaps, strict=True) if each is widest)
+        worse, better = (widest.highest, widest.lowest) if metric.lower_is_better else (widest.lowest, widest.highest)
+        way = "worse" if metric.best in metric.bounds else "higher" if metric.lower_is_better else "lower"
+        text = f"The largest gap is {decimal(widest.value)}: {shown(worse)} is {way} than {shown(better)}"
         if not math.isnan(widest.low):
             verdict = "more than chance explains" if widest.low > 0 else "which chance could explain"
             text += f" ({words.interval_heading(self.confidence)} {words.span(widest)}), {verdict}"

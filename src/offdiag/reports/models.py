@@ -8,16 +8,18 @@ from itertools import combinations
 from typing import Any, ClassVar, TypeVar
 
 from offdiag.errors import InputError, plural
+from offdiag.intervals.analysis import OfEachClass
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.paired import Paired
 from offdiag.intervals.picked import worst_first
 from offdiag.intervals.requirements import Check
 from offdiag.metrics.formulas.accuracy import coverage
-from offdiag.metrics.request import Request
+from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions
-from offdiag.render.document import Block, Maker, Section, Table
+from offdiag.render.document import Block, Maker, Named, PageBlock, Panel, Section, Table
 from offdiag.reports import interval_figures, words
 from offdiag.reports.checks import check_models
+from offdiag.reports.class_changes import ClassChanges, ClassesOfModels
 from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.groups import MOST_GROUP_ROWS, GroupFindings, group_heading
 from offdiag.reports.periods import findings_by_group
@@ -39,7 +41,7 @@ class ModelFindings(Findings[_Paired]):
 
     def __init__(self, analysis: _Paired, options: ReportOptions, baseline: str | None = None) -> None:
         super().__init__(analysis, options)
-        self.lead, self.models = self.requests[0], list(map(shown, analysis.names))
+        self.lead, self.models = self.requests[0], [Named(shown(name), "model") for name in analysis.names]
         if self.lead.metric.best is None and len(self.models) > 1:
             raise InputError(
                 f"{self.lead.name} has no better or worse, so it cannot come first and decide a comparison."
@@ -120,7 +122,12 @@ class ModelFindings(Findings[_Paired]):
 
     def sections(self) -> list[Section]:
         each = Section(self._each_model(), heading=f"Each {self.noun}", figures=self.figures())
-        return [Section([self.verdict()], leads=True), each, *([self._paired()] if self.rivals else ())]
+        return [
+            Section([self.verdict()], leads=True),
+            each,
+            Section([], on_page=self._to_look_up),
+            *([self._paired()] if self.rivals else ()),
+        ]
 
     def figures(self) -> dict[str, Maker]:
         about = self.lead, self.noun, self.models, self.leads, self.confidence
@@ -204,7 +211,29 @@ class ModelFindings(Findings[_Paired]):
         )
 
     def parts(self) -> list[Chapter]:
-        return [_ModelsByGroup(self)] if self.analysis.is_grouped else []
+        return [*self._by_class(), *([_ModelsByGroup(self)] if self.analysis.is_grouped else ())]
+
+    def _by_class(self) -> list[Chapter]:
+        """The leading rival against the baseline. Of two classes, the metrics say it all."""
+        if not self.rivals:
+            return []
+        new, old = self.analysis.each[self.rivals[0]], self.analysis.each[self.baseline]
+        if not (isinstance(new, OfEachClass) and isinstance(old, OfEachClass) and len(new.listed_classes) > 2):
+            return []
+        changes = ClassChanges.of_samples(new, old, requests_in(new.usual_of_class)[0], self.called, self.confidence)
+        return [ClassesOfModels(replace(changes, headings=(self.models[self.baseline], self.models[self.rivals[0]])))]
+
+    def panels(self) -> list[PageBlock]:
+        each, blocks = self.analysis.each, list[PageBlock]()
+        for place, name in enumerate(self.models):
+            blocks.append(Panel(name, self.of_one.of_part(each[place], None, self.names, name)))
+        return blocks
+
+    def _to_look_up(self) -> list[PageBlock]:
+        shown = (self.baseline, *self.rivals[:1])
+        return [
+            block for i in shown for block in self.of_one.to_look_up(self.analysis.each[i], self.names, self.models[i])
+        ]
 
     @cached_property
     def groups(self) -> list[GroupFindings]:
@@ -251,7 +280,7 @@ class _ModelsByGroup:
     def sections(self) -> list[Section]:
         of = self.of
         sections = [
-            replace(s, title=f"{of.models[i]}. {s.title}")
+            replace(s, title=f"{of.models[i]}. {s.title}", heading=f"{of.models[i]}. {s.heading or s.title}")
             for i in of.ranked
             for s in of.groups[i].sections()
             if s.blocks
@@ -259,8 +288,9 @@ class _ModelsByGroup:
         if not self.differences:
             return sections
         order, column = worst_first(of.lead.metric, self.differences)[:MOST_GROUP_ROWS], group_heading(of.counted)
+        called = words.group_names(self.names)
         rows = [
-            [shown(self.names[i]), decimal((e := self.differences[i]).value, signed=True), words.span(e, signed=True)]
+            [called[i], decimal((e := self.differences[i]).value, signed=True), words.span(e, signed=True)]
             for i in order
         ]
         table = Table(

@@ -36,16 +36,26 @@ class PeriodFindings(GroupFindings):
     def sections(self) -> list[Section]:
         every = self.analysis.counted.facts[EVERY]
         step, sections = every if isinstance(every, str) else f"{every:g}", []
-        for request, estimates, found in zip(self.requests, self.estimates, self.trends, strict=True):
+        for place, (request, estimates, found) in enumerate(
+            zip(self.requests, self.estimates, self.trends, strict=True)
+        ):
             blocks: list[Block] = [
                 self.table(request, estimates, self.order(0)),
-                drift(request.title, found, self.confidence),
+                self._told(place),
             ]
             title = f"By {self.column}, every {step}: {request.title}"
             sections.append(
                 Section(blocks, title, figures={"groups": partial(self._figure, request, estimates, found)})
             )
-        return [*sections, findings(lambda: [drift(self.requests[0].title, self.trends[0], self.confidence)])]
+        return [*sections, findings(lambda: [self._told(0)])]
+
+    def _told(self, place: int) -> str:
+        """A line misses a step or a bad period, which the largest gap shows."""
+        found, widest = self.trends[place], self.gaps[place]
+        told = drift(self.requests[place].title, found, self.confidence)
+        return (
+            f"{told} {self.gap_sentence(widest)}" if widest.low > 0 and not is_clear(found, self.confidence) else told
+        )
 
     def _figure(self, request: Request, estimates: Sequence[Estimate], found: Trend, _: object) -> Lines:
         x = group_places(self.analysis.counted)
@@ -94,7 +104,7 @@ def drift(title: str, found: Trend, confidence: Confidence | None) -> str:
     if not is_clear(found, confidence):
         return f"{words.capital(title)} shows no clear trend: a line {line} could be chance ({p_value})."
     way = "rises" if found.value > 0 else "falls"
-    return f"{words.capital(title)} {way} {line}, by more than chance explains ({p_value})."
+    return f"{words.capital(title)} {way} by more than chance explains ({p_value}), on a line {line}."
 
 
 def findings_by_group(analysis: Analysis, requests: Sequence[Request], confidence: Confidence | None) -> GroupFindings:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from offdiag.errors import InputError, listing
 from offdiag.intervals.requirements import Check
 from offdiag.render import data, latex, markdown, text
-from offdiag.render.document import Caution, Document, Section, findings
+from offdiag.render.document import Caution, Document, Only, Section, findings
 from offdiag.reports.pictures import Normalize, figure_of
 from offdiag.writing import refuse_overwriting, write_atomically
 
@@ -47,9 +47,16 @@ class Report:
     ) -> None:
         if checks:
             lines = [f"{'Passed' if c.passed else 'FAILED'} {c.requirement}: {c.reason}." for c in checks]
-            failed = findings(lambda: [line for line, check in zip(lines, checks, strict=True) if not check.passed])
+            failed = findings(
+                lambda: [Only("given", line) for line, c in zip(lines, checks, strict=True) if not c.passed]
+            )
             first, *others = document.sections
-            document = Document(document.title, [first, failed, *others, Section(lines, "Requirements")])
+            told = [
+                *(Only("given", line) for line in lines),
+                Only("repriced", "They were checked at the report's own costs."),
+            ]
+            listed = Section(lines, "Requirements", on_page=lambda: told)
+            document = Document(document.title, [first, failed, *others, listed])
         self._document, self._details, self._inputs = document, details, inputs
         self.checks = tuple(checks)
         """The outcome of each `require=`, with `.requirement`, `.passed`, `.value` and `.reason`."""

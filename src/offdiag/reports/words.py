@@ -15,9 +15,10 @@ from offdiag.intervals.trends import Trend
 from offdiag.labels.set_aside import RowsAside
 from offdiag.metrics.metric import Metric
 from offdiag.metrics.request import Request
-from offdiag.render.document import Caution
+from offdiag.render.document import Caution, Named
 from offdiag.sources.roles import plain_role
 from offdiag.sources.source import Origin
+from offdiag.sources.spellings import number_in
 
 _LONGEST_LABEL = 60
 
@@ -104,9 +105,18 @@ def display_names(labels: Sequence[Any], names: Mapping[Any, str]) -> dict[Any, 
     called = {label: shown(names.get(label, label)) for label in labels}
     uses = Counter(called.values())
     return {
-        label: name if uses[name] == 1 else f"{name} ({shown(label) if label in names else f'#{place}'})"
+        label: Named(name if uses[name] == 1 else f"{name} ({shown(label) if label in names else f'#{place}'})")
         for place, (label, name) in enumerate(called.items(), 1)
     }
+
+
+def as_name(name: str) -> str:
+    """In a sentence, where a number would read as a count."""
+    return f'"{name}"' if number_in(name) is not None else name
+
+
+def group_names(names: Sequence[Any]) -> list[Named]:
+    return [Named(name, "group") for name in display_names(names, {}).values()]
 
 
 def joined(parts: Iterable[str], most: int = 5) -> str:

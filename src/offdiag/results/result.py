@@ -42,7 +42,7 @@ class Kind:
     command: str
     """The command that reads its saved counts."""
     is_computed: bool = True
-    """Whether it comes from rows, as opposed to from another result."""
+    """Whether it comes from rows that can be counted in batches."""
 
 
 KINDS: dict[str, type["Result[Any]"]] = {}

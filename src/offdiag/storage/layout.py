@@ -25,7 +25,9 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
     if reader.predicts == "class scores" and "actual" in tally.values:
         as_values = {"actual", *given}
     as_keys, noise = {"actual", *given} - as_values, {f"noise of {role}" for role in given}
-    further = _FURTHER_KEYS | noise if reader.predicts == "id" else set(DESIGN_KEYS)
+    if reader.predicts == "links":
+        as_keys, as_values = {"actual", "id", "left", "right"}, {"score"}
+    further = _FURTHER_KEYS | noise if reader.names_clusters() else set(DESIGN_KEYS)
     as_keys |= {"id"} if of_lists is Regions else set()
     require(
         as_keys <= set(tally.keys) <= as_keys | further and set(tally.values) == as_values,
@@ -39,7 +41,7 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
         scored, needs_classes = getattr(values, "classes", None), reader.predicts == "class scores" and role != "actual"
         require((scored is not None) == needs_classes, "its scores do not fit its classes")
         require(scored is None or set(scored) == set(labels), "a class has no scores")
-    if reader.predicts != "id":
+    if not reader.names_clusters():
         require(all(tuple(key.levels) == labels for key in labels_in(tally).values()), "its levels are not its labels")
     require(counted.has("stratum") == (SAMPLED in counted.facts), "it does not say how its strata were sampled")
     if counted.has("stratum"):

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import offdiag as od
+from offdiag.kinds.slices.conditions import as_typed
 
 TEXT = """id,note,actual,predicted,p_cat,p_dog,age
 007,=1+1,cat,Dog,0.4,0.6,30
@@ -118,3 +119,22 @@ def test_what_is_refused(saved, refused, arguments, cause):
 def test_the_input_is_not_overwritten(saved, refused):
     assert "is not overwritten" in refused("mistakes", file := saved(TEXT), "-o", file)
     assert file.read_text() == TEXT
+
+
+@pytest.mark.parametrize("name", ["x", "age>=40", "ok!"])
+@pytest.mark.parametrize(
+    "values",
+    [["1.1", "1.2", "2.5", "1.10"], [1, 2, 3, np.inf], np.float32([0.1, 0.2, 0.7, 0.3])],
+    ids=["text", "inf", "float32"],
+)
+def test_a_slice_leads_to_its_own_rows(tmp_path, name, values):
+    which, random = np.arange(2000) % 4, np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {name: np.array(values)[which], "actual": 0, "predicted": 1 * (random.random(2000) < 0.05 + 0.6 * (which == 3))}
+    )
+    frame.to_csv(path := tmp_path / "rows.csv", index=False)
+    for data in (frame, path):
+        found = od.Slices.compute(data=data)[0]
+        assert found.n == (1000 if np.inf in list(values) else 500)
+        for where in (found.where, as_typed(name, found.where[name])):
+            assert len(od.mistakes(data=data, where=where)) == found.estimate.numerator

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import (
+    CHOICE,
     COLUMNS,
     CONTENT,
     READING,
@@ -19,7 +20,7 @@ from offdiag.cli.output import Output
 from offdiag.cli.rows import ClustersFlags
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.clusterings.reader import ClusteringOptions
-from offdiag.options import declared
+from offdiag.options import LinkageOptions, declared
 from offdiag.writing import is_among
 
 
@@ -36,6 +37,15 @@ def clusters(
     actual_pairs: Annotated[Path | None, option(READING, "The truth as a file of matched pairs.")] = None,
     predicted_members: Annotated[list[Path] | None, option(READING, "A prediction as a file of members.")] = None,
     predicted_pairs: Annotated[list[Path] | None, option(READING, "A prediction as a file of matched pairs.")] = None,
+    score: Annotated[
+        str | None, option(CHOICE, "The column of scores in --predicted-pairs, to judge every threshold.")
+    ] = None,
+    threshold: Annotated[
+        float | None, option(CHOICE, "With --score, report on the clusters at this threshold.")
+    ] = None,
+    fp_cost: Annotated[float | None, option(CHOICE, "What a wrongly merged pair costs.")] = None,
+    fn_cost: Annotated[float | None, option(CHOICE, "What a wrongly split pair costs.")] = None,
+    best: options.Best = None,
     matrix: options.Matrix = False,
     rows: options.Rows = None,
     match: Annotated[bool, option(CONTENT, "Report the confusion matrix under the best one-to-one naming.")] = False,
@@ -52,7 +62,13 @@ def clusters(
     ).values()
     if len(truths) > 1:
         raise od.InputError("Give only one of --actual, --actual-members and --actual-pairs.")
-    keyed = _keyed(predicted_members or [], predicted_pairs or [], reading)
+    if score and (len(predicted_pairs or ()) != 1 or predicted or predicted_members):
+        raise od.InputError("--score goes with one file of --predicted-pairs, and no other prediction.")
+    keyed = (
+        {str(path): reading.beside(path) for path in predicted_pairs or ()}
+        if score
+        else _keyed(predicted_members or [], predicted_pairs or [], reading)
+    )
     if (both := actual_members or actual_pairs) and is_among(both, map(Path, keyed)):
         raise od.InputError(f"{both} is named for both the truth and a prediction, and can be only one of them.")
     needs_table = files or not (keyed and (actual_members or actual_pairs))
@@ -76,16 +92,36 @@ def clusters(
         elif matrix or rows:
             options.refuse_unused({**columns, "na": reading.na}, "--matrix")
             counted = od.ContingencyTable.from_counts(file, rows=rows, **flags.arguments(file, ["noise"], "--matrix"))
+        elif score:
+            options.refuse_unused(flags.given(but=declared(LinkageOptions)), "--score")
+            counted = od.LinkageSweep.compute(truth, *keyed.values(), score=score, **settings)
         elif len(predictions) > 1:
             counted = od.compare_clusterings(truth, predictions, **settings)
         else:
             counted = od.ContingencyTable.compute(truth, next(iter(predictions.values()), None), **settings)
+    if threshold is not None:
+        if not isinstance(counted, od.LinkageSweep):
+            raise od.InputError("--threshold needs scored pairs: --predicted-pairs FILE --score COLUMN.")
+        counted = counted.at(threshold)
+    if not isinstance(counted, od.LinkageSweep):
+        options.refuse_unused({"fp-cost": fp_cost, "fn-cost": fn_cost, "best": best}, "clusters that are already made")
     if match:
         if not isinstance(counted, od.ContingencyTable):
             raise od.InputError("--match takes one predicted clustering.")
         counted = counted.match()
     also_read = [actual_members, actual_pairs, *map(Path, keyed)]
-    return finish(counted, save, output, reading, also_read, baseline=baseline, **content.arguments())
+    return finish(
+        counted,
+        save,
+        output,
+        reading,
+        also_read,
+        baseline=baseline,
+        best=best,
+        fp=fp_cost,
+        fn=fn_cost,
+        **content.arguments(),
+    )
 
 
 def _keyed(members: list[Path], pairs: list[Path], reading: Reading) -> dict[str, Any]:

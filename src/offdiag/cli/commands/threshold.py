@@ -35,9 +35,7 @@ def threshold(
     fp_cost: Annotated[float | None, option(CHOICE, "What one false alarm costs.")] = None,
     fn_cost: Annotated[float | None, option(CHOICE, "What one miss costs.")] = None,
     prevalence: Annotated[float | None, option(CHOICE, "With costs, the share of positives to expect in use.")] = None,
-    best: Annotated[
-        str | None, option(CHOICE, "Without costs, the metric to make best; --require limits the search.")
-    ] = None,
+    best: options.Best = None,
     costs: Annotated[
         Path | None, option(CHOICE, "With --scores, a table of costs: actual in rows, decisions in columns.")
     ] = None,

@@ -12,7 +12,8 @@ from offdiag.kinds.class_scores.columns import ScoredColumns
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.kinds.matrix.cost_findings import CostFindings
 from offdiag.kinds.matrix.costs import cost_of
-from offdiag.kinds.matrix.figures import matrix_figures, on_page
+from offdiag.kinds.matrix.figures import matrix_figures
+from offdiag.kinds.matrix.page import on_page
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.choice import Chosen, constraints_in

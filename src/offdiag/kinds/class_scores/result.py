@@ -15,7 +15,9 @@ from offdiag.kinds.class_scores.label_sets import ScoredLabels
 from offdiag.kinds.class_scores.reader import ClassScoresOptions, ClassScoresReader
 from offdiag.kinds.matrix.result import ConfusionMatrix
 from offdiag.kinds.multilabel.result import MultilabelConfusion
-from offdiag.kinds.scores.result import Choice, ThresholdSweep
+from offdiag.kinds.scores.choosing import Choice
+from offdiag.kinds.scores.findings import SweepFindings
+from offdiag.kinds.scores.result import ThresholdSweep
 from offdiag.labels.costs import CostTable
 from offdiag.labels.counted import Counted
 from offdiag.labels.scored import checked_threshold
@@ -68,7 +70,7 @@ class ClassScores(Scored[ScoredColumns]):
 
     def best(
         self, metric: IntoMetric = "f1", *, require: str | Iterable[str] = (), seed: int = 0, **parameters: float | str
-    ) -> dict[Label, Choice]:
+    ) -> dict[Label, Choice[ConfusionMatrix]]:
         """Each label's own threshold, as by `ThresholdSweep.best`. A label for which none qualifies is left out."""
         choices = best_thresholds(
             self._analysis,
@@ -76,9 +78,13 @@ class ClassScores(Scored[ScoredColumns]):
             require if isinstance(require, str) else list(require),
             seed,
         )
-        return {label: Choice(chosen) for label, chosen in zip(self.labels, choices, strict=True) if chosen}
+        return {
+            label: Choice(chosen, ConfusionMatrix, SweepFindings)
+            for label, chosen in zip(self.labels, choices, strict=True)
+            if chosen
+        }
 
-    def at(self, thresholds: float | Mapping[Any, float | Choice]) -> MultilabelConfusion:
+    def at(self, thresholds: float | Mapping[Any, float | Choice[ConfusionMatrix]]) -> MultilabelConfusion:
         """For items with several labels, the counts when each label is given from its threshold up.
 
         `thresholds` is one number, or a dict such as `best` gives. A label that it leaves out is never given.

@@ -15,7 +15,7 @@ from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.binomial import binomial_interval
 from offdiag.intervals.blocks import Blocks
 from offdiag.intervals.design import Design
-from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.spread import Reach, Spread, interval
 from offdiag.kinds.clusterings.cell_jackknife import MOST_JACKKNIFED, CellJackknife
 from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, is_noise
@@ -24,7 +24,7 @@ from offdiag.metrics.catalogue import catalogue
 from offdiag.metrics.clusterings.observed import ClusterSizes, Observed
 from offdiag.metrics.clusterings.partitions import Pairs, Partitions
 from offdiag.metrics.evaluation import clustering_result, final_values
-from offdiag.metrics.metric import Outcome, Proportion
+from offdiag.metrics.metric import Outcome, Proportion, values_of
 from offdiag.metrics.request import Request
 
 _FEWEST_A_CLUSTER = 5
@@ -64,6 +64,28 @@ class Clustering(Analysis):
         sizes, copies = np.where(loose, 1, counts), np.where(loose, counts, 1)
         true, predicted = (_with_noise(k.codes, flags, sizes, copies) for k, flags in zip(keys, noise, strict=True))
         return Observed(true, predicted)
+
+    @property
+    def partitions(self) -> Partitions:
+        """What the scores are made of."""
+        return self.observed
+
+    @property
+    def labelled(self) -> "Clustering":
+        """The items whose true cluster is known."""
+        return self
+
+    def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
+        found, held_out = super().estimates(requests, confidence), self.counted.origin.held_out
+        if held_out is None or not confidence or confidence.method:
+            return found
+        # A tuned threshold flatters its items, so an interval also reaches around what cross-validation expects.
+        expected = Pairs(*np.fromiter(held_out, float))
+        for i, (request, each) in enumerate(zip(requests, found, strict=True)):
+            if request.metric.statistic is Pairs and not math.isnan(each.low):
+                shift = float(np.nan_to_num(values_of(request.metric.result(expected)) - each.value))
+                found[i] = each.reaching(shift, request.metric.bounds, "cross-validated")
+        return found
 
     def cluster_ids(self, role: str, clusters: Array) -> list[Any]:
         """The ids of some of `observed`'s clusters; a noise item's is its noise label."""
@@ -166,14 +188,19 @@ class Clustering(Analysis):
         return [self.on(self.counted.of_cells(half)) for half in Blocks.dealt(cells, Design(), 0, 2).tallies()]
 
 
-def value_of(request: Request, observed: Observed) -> float:
-    """A metric of two clusterings, or NaN. Identical partitions have the best value of every one."""
+def refuse_unless_of_clusterings(request: Request) -> None:
     metric = request.metric
     if not {Pairs, Partitions} & set(metric.statistics):
         named = {"accuracy": "best_match_accuracy"}.get(metric.name, f"pair_{metric.name}")
         hint = f" Did you mean {named}?" if named in catalogue else ""
         raise InputError(f"{metric.name} compares classes by name, and clusters have none.{hint}")
     request.refuse_class_or_average("for whole clusterings")
+
+
+def value_of(request: Request, observed: Observed) -> float:
+    """A metric of two clusterings, or NaN. Identical partitions have the best value of every one."""
+    refuse_unless_of_clusterings(request)
+    metric = request.metric
     with np.errstate(all="ignore"):
         value = float(final_values(Request(metric), clustering_result(metric, observed))) if observed.n else math.nan
     return (

@@ -44,6 +44,18 @@ def culprit_sections(analysis: Clustering, splits: Sequence[Culprit], merges: Se
     return sections
 
 
+def sample_sections(splits: Sequence[Culprit], merges: Sequence[Culprit]) -> list[Section]:
+    """Of a sample, whose shares of the wrong pairs are not those of the whole."""
+    return [
+        Section([f"{_name(c.cluster)}: {_parts(c, verb)}." for c in found[:_CULPRITS_SHOWN]], title)
+        for title, found, verb in (
+            ("The largest splits in the sample", splits, "went to"),
+            ("The largest merges that the sample shows", merges, "came from"),
+        )
+        if found
+    ]
+
+
 def _name(cluster: Any, start: str = "Cluster") -> str:
     """A number or a short code reads badly in a sentence without its noun."""
     if isinstance(cluster, tuple) and cluster:
@@ -63,6 +75,8 @@ def _parts(culprit: Culprit, verb: str) -> str:
             and part.cluster[:-1] == culprit.cluster[:-1]
         )
         place = "noise" if part.noise else _name(part.cluster[-1] if same_block else part.cluster, "cluster")
+        if verb == "came from" and (part.cluster[-1] if same_block else part.cluster) == "" and not part.noise:
+            place = "outside the sample"
         return f"{amount(part.count)} {verb if part is culprit.parts[0] else verb.split()[-1]} {place}"
 
     size = amount(culprit.size)

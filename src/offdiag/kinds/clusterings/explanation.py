@@ -93,6 +93,8 @@ def naming(analysis: Clustering) -> dict[Any, Any]:
 
 def _best_cells(analysis: Clustering) -> tuple[Clustering, Array]:
     """The cells in order, and those of a best matching: the ids break ties, and not the order of the rows."""
+    if analysis.labelled is not analysis:
+        raise InputError("The best naming needs every item's true cluster, and these are a sample.")
     ordered = Clustering(Counted(in_order(analysis.cells, *CLUSTER_ROLES).sorted(*CLUSTER_ROLES)))
     return ordered, ordered.observed.matching("items")
 

@@ -117,7 +117,7 @@ def table(analysis: Clustering, title: str, view: View) -> Grid:
 
 
 def pairs(analysis: Clustering, title: str, view: View) -> Grid:
-    same, merged, split, different = analysis.observed.pair_counts
+    same, merged, split, different = analysis.partitions.pair_counts
     counts, sides = [[different, merged], [split, same]], ["apart", "together"]
     names = [["different in both", "wrongly merged"], ["wrongly split", "same in both"]]
     places = [(i, j) for i in (0, 1) for j in (0, 1)]

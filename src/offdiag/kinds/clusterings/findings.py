@@ -1,7 +1,7 @@
 """The report on two clusterings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,12 @@ from offdiag.kinds.clusterings.culprit_findings import culprit_data, culprit_sec
 from offdiag.kinds.clusterings.explanation import culprits
 from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, is_noise
 from offdiag.kinds.clusterings.sizes import SizesOnly
-from offdiag.metrics.clusterings.observed import Observed
+from offdiag.metrics.clusterings.partitions import Partitions
+from offdiag.metrics.clusterings.sampled import Estimated
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
 from offdiag.options import ReportOptions
-from offdiag.render.document import Block, Caution, Maker, Section, Table, findings
+from offdiag.render.document import Block, Caution, Maker, PageBlock, Section, Table, findings
 from offdiag.reports import words
 from offdiag.reports.findings import Findings
 from offdiag.reports.metric_table import full_title, metric_table, reason_notes
@@ -58,6 +59,12 @@ class ClusteringFindings(Findings[Clustering]):
         left_out = _left_out(analysis)
         return ",".join(name for name in _DEFAULT.split(",") if name not in left_out)
 
+    @classmethod
+    def of_part(
+        cls, part: Clustering, rest: Clustering | None, names: Mapping[Any, str], title: str
+    ) -> list[PageBlock]:
+        return [*pair_blocks(part.partitions)] if part.labelled.n else []
+
     def size(self) -> str:
         true, predicted = cluster_counts(self.analysis)
         return f"{words.items(self.analysis)}, {true:,} true and {predicted:,} predicted clusters"
@@ -73,7 +80,7 @@ class ClusteringFindings(Findings[Clustering]):
     def sections(self) -> list[Section]:
         analysis, lead, title = self.analysis, self.requests[0], self.title
         explanation, pairs = culprit_sections(analysis, self.splits, self.merges), pair_blocks(analysis.observed)
-        scores = _score_blocks(self.requests, self.estimates, self.baselines, self.confidence)
+        scores = score_blocks(self.requests, self.estimates, self.baselines, self.confidence)
 
         def headlines() -> list[Block]:
             first = words.headline(lead, self.estimates[0], self.confidence, _SCALES.get(lead.name, ""))
@@ -158,7 +165,7 @@ def span_text(estimate: Estimate) -> str:
 
 
 def cluster_counts(analysis: Clustering) -> tuple[int, int]:
-    return int(analysis.observed.clusters("true")), int(analysis.observed.clusters("predicted"))
+    return int(analysis.labelled.observed.clusters("true")), int(analysis.observed.clusters("predicted"))
 
 
 def summary_data(analysis: Clustering) -> dict[str, Any]:
@@ -166,14 +173,14 @@ def summary_data(analysis: Clustering) -> dict[str, Any]:
         "n": analysis.n,
         "clusters": dict(zip(("true", "predicted"), cluster_counts(analysis), strict=True)),
         "noise": dict(zip(("true", "predicted"), noise_rows(analysis), strict=True)),
-        "pairs": dict(zip(PAIR_NAMES, analysis.observed.pair_counts, strict=True)),
+        "pairs": dict(zip(PAIR_NAMES, analysis.partitions.pair_counts, strict=True)),
     }
 
 
 def baselines_of(analysis: Clustering, requests: Sequence[Request]) -> dict[str, list[Estimate]]:
     """The scores of predictions that know nothing. Fractional weights cannot be cut into singletons."""
     observed = analysis.observed
-    if not observed.n:
+    if not observed.n or analysis.labelled is not analysis:
         return {}
     trivial = {"singletons": observed.trivial(singletons=True)} if observed.is_whole else {}
     if "block" in analysis.cells.keys:
@@ -216,10 +223,14 @@ def noise_rows(analysis: Clustering) -> list[int]:
     return [0 if noise is None else int(analysis.tally.items[noise].sum()) for noise in flags]
 
 
-def noise_hints(analyses: Sequence[Clustering]) -> list[Caution]:
+def noise_hints(analyses: Sequence[Clustering], roles: Sequence[str] = CLUSTER_ROLES) -> list[Caution]:
     """Ids that usually mean "in no cluster", where they were not declared so."""
-    sides = [(analysis, role) for analysis in analyses for role in CLUSTER_ROLES]
-    return [Caution(hint) for ids, hint in _NOISE_HINTS.items() if any(_is_a_cluster(ids, *side) for side in sides)]
+    sides = [(analysis, role) for analysis in analyses for role in roles]
+    sides = [(analysis.labelled if role == "actual" else analysis, role) for analysis, role in sides]
+    hints = [hint for ids, hint in _NOISE_HINTS.items() if any(_is_a_cluster(ids, *side) for side in sides)]
+    if 2 * noise_rows(analyses[0])[0] > analyses[0].item_count:
+        hints.append("Most items are noise in the truth. If they are only not labelled, pass sampled= (--sampled).")
+    return list(map(Caution, hints))
 
 
 def _is_a_cluster(ids: Sequence[object], analysis: Clustering, role: str) -> bool:
@@ -229,8 +240,9 @@ def _is_a_cluster(ids: Sequence[object], analysis: Clustering, role: str) -> boo
     return bool(found.any() and (flags is None or (found[key.codes] & ~flags).any()))
 
 
-def pair_blocks(observed: Observed) -> list[Block]:
-    same, merged, split, different = observed.pair_counts
+def pair_blocks(partitions: Partitions) -> list[Block]:
+    counts = partitions.pair_counts
+    same, merged, split, different = map(round, counts) if isinstance(partitions, Estimated) else counts
     rows = [
         [
             "true: apart",
@@ -257,7 +269,7 @@ def pair_blocks(observed: Observed) -> list[Block]:
     ]
 
 
-def _score_blocks(
+def score_blocks(
     requests: Sequence[Request],
     estimates: Sequence[Estimate],
     baselines: dict[str, list[Estimate]],

@@ -132,7 +132,8 @@ def _components(pairs: Sequence[Any], items: Iterable[Any]) -> dict[Any, Any]:
 
 def _pairs_in_table(data: Any) -> tuple[list[Any], Sequence[Path]]:
     """The names of the two columns, then the pairs."""
-    header, pairs, paths = read_two_columns(data, "Matched pairs take only the rows that are matches, and")
+    what = "For pairs with scores, name those with --score (od.LinkageSweep). Without, give only the matches, in"
+    header, pairs, paths = read_two_columns(data, what)
     return [header, *pairs], paths
 
 

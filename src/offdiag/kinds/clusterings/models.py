@@ -1,10 +1,13 @@
 """Several clusterings of the same items, ranked against one truth."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from offdiag.intervals.estimate import Estimate
+from offdiag.intervals.design import Design
+from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.paired import Paired
+from offdiag.intervals.spread import Reach
 from offdiag.kinds.clusterings.analysis import Clustering
 from offdiag.kinds.clusterings.findings import (
     ClusteringFindings,
@@ -20,6 +23,9 @@ from offdiag.kinds.clusterings.findings import (
 )
 from offdiag.kinds.clusterings.reader import ClusteringReader
 from offdiag.kinds.clusterings.result import ContingencyTable
+from offdiag.kinds.clusterings.sample import ClusterSample, analysis_of_clusterings
+from offdiag.kinds.clusterings.sample_findings import about_the_sample
+from offdiag.metrics.request import Request
 from offdiag.render.document import Block
 from offdiag.reports import words
 from offdiag.reports.models import ModelFindings
@@ -28,8 +34,23 @@ from offdiag.results.result import Kind
 
 
 class _PairedClusterings(Paired[Clustering]):
-    member = Clustering
+    member = staticmethod(analysis_of_clusterings)
     lead = "adjusted_rand"
+
+    def paired_ends(
+        self, requests: Sequence[Request], model: int, baseline: int, design: Design, confidence: Confidence
+    ) -> list[Ends]:
+        mine, theirs, found = self.each[model], self.each[baseline], []
+        if not (isinstance(mine, ClusterSample) and isinstance(theirs, ClusterSample)):
+            return super().paired_ends(requests, model, baseline, design, confidence)
+        for request in requests:
+            span = request.metric.bounds[1] - request.metric.bounds[0]
+            value = mine.score(request) - theirs.score(request)
+            without = mine.without_each_cluster(request) - theirs.without_each_cluster(request)
+            (down, up), (other_down, other_up) = (each.reach_of(request, confidence) for each in (mine, theirs))
+            reach = Reach(max(down, other_up), max(up, other_down))
+            found.append(mine.ends_from(value, without, reach, (-span, span), confidence))
+        return found
 
 
 class RankingFindings(ModelFindings[_PairedClusterings]):
@@ -63,8 +84,12 @@ class RankingFindings(ModelFindings[_PairedClusterings]):
 
     def notes(self) -> list[Block]:
         true_noise = noise_rows(self.analysis.each[0])[0]
+        first = self.analysis.each[0]
+        about = (
+            about_the_sample(first) if isinstance(first, ClusterSample) else "Rows in brackets are trivial predictions."
+        )
         return [
-            "Rows in brackets are trivial predictions. Score one clustering alone to see its splits and merges.",
+            f"{about} Score one clustering alone to see its splits and merges.",
             *outdone("every clustering", self.lead, self.leads[self.ranked[0]], self._baselines),
             *super().notes(),
             *noise_hints(self.analysis.each),

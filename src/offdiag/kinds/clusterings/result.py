@@ -14,8 +14,10 @@ from offdiag.errors import InputError, plural
 from offdiag.kinds.clusterings import explanation
 from offdiag.kinds.clusterings.analysis import Clustering
 from offdiag.kinds.clusterings.explanation import Culprit
-from offdiag.kinds.clusterings.findings import ClusteringFindings, SizesFindings
+from offdiag.kinds.clusterings.findings import ClusteringFindings, SizesFindings, cluster_counts
 from offdiag.kinds.clusterings.reader import CLUSTER_ROLES, ClusteringOptions, ClusteringReader
+from offdiag.kinds.clusterings.sample import ClusterSample, analysis_of_clusterings
+from offdiag.kinds.clusterings.sample_findings import SampleFindings
 from offdiag.kinds.clusterings.sizes import PARTS, SizesOnly
 from offdiag.kinds.matrix.finished import read_finished
 from offdiag.kinds.matrix.result import MOST_DENSE_CLASSES, ConfusionMatrix
@@ -42,6 +44,8 @@ class _TwoClusterings(Scored[Any]):
 
     @property
     def _findings_now(self) -> type[Findings[Any]]:
+        if isinstance(self._analysis, ClusterSample):
+            return SampleFindings
         return SizesFindings if isinstance(self._analysis, SizesOnly) else ClusteringFindings
 
     @classmethod
@@ -72,7 +76,7 @@ class _TwoClusterings(Scored[Any]):
 
 
 def _analysis_of_pairs(counted: Counted) -> Clustering | SizesOnly:
-    return SizesOnly(counted) if counted.has("size") else Clustering(counted)
+    return SizesOnly(counted) if counted.has("size") else analysis_of_clusterings(counted)
 
 
 class PairConfusionMatrix(_TwoClusterings):
@@ -118,22 +122,22 @@ class PairConfusionMatrix(_TwoClusterings):
     @property
     def same_in_both(self) -> int:
         """Pairs that are rightly together."""
-        return self._analysis.observed.pair_counts[0]  # type: ignore[no-any-return]
+        return self._analysis.partitions.pair_counts[0]  # type: ignore[no-any-return]
 
     @property
     def same_in_predicted_only(self) -> int:
         """Pairs that are wrongly merged."""
-        return self._analysis.observed.pair_counts[1]  # type: ignore[no-any-return]
+        return self._analysis.partitions.pair_counts[1]  # type: ignore[no-any-return]
 
     @property
     def same_in_true_only(self) -> int:
         """Pairs that are wrongly split."""
-        return self._analysis.observed.pair_counts[2]  # type: ignore[no-any-return]
+        return self._analysis.partitions.pair_counts[2]  # type: ignore[no-any-return]
 
     @property
     def different_in_both(self) -> int:
         """Pairs that are rightly apart."""
-        return self._analysis.observed.pair_counts[3]  # type: ignore[no-any-return]
+        return self._analysis.partitions.pair_counts[3]  # type: ignore[no-any-return]
 
     def to_array(self) -> Array:
         """The table as a dense array. A very large one is refused.
@@ -144,13 +148,13 @@ class PairConfusionMatrix(_TwoClusterings):
             [self.different_in_both, self.same_in_predicted_only],
             [self.same_in_true_only, self.same_in_both],
         ]
-        observed = self._analysis.observed
+        observed = self._analysis.partitions
         return np.array(rows, object if observed.is_whole and observed.n**2 >= 1 << 63 else None)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PairConfusionMatrix):
             return NotImplemented
-        mine, theirs = self._analysis.observed.pair_counts, other._analysis.observed.pair_counts
+        mine, theirs = self._analysis.partitions.pair_counts, other._analysis.partitions.pair_counts
         rounding = 1e-12 * sum(mine) if isinstance(sum(mine) + sum(theirs), float) else 0
         return all(abs(one - another) <= rounding for one, another in zip(mine, theirs, strict=True))
 
@@ -166,7 +170,7 @@ class PairConfusionMatrix(_TwoClusterings):
 class ContingencyTable(_TwoClusterings):
     """How many items each true cluster, in rows, shares with each predicted cluster, in columns."""
 
-    _kind = Kind("contingency_table", ClusteringReader, Clustering, "clusters")
+    _kind = Kind("contingency_table", ClusteringReader, analysis_of_clusterings, "clusters")
     _usual_plot = "table"
 
     @classmethod
@@ -197,7 +201,7 @@ class ContingencyTable(_TwoClusterings):
 
     def splits(self, count: int | None = 10) -> list[Culprit]:
         """The true clusters with the most pairs torn apart, and where their members went; None gives all."""
-        return explanation.culprits(self._analysis, "actual", count)
+        return explanation.culprits(self._analysis.labelled, "actual", count)
 
     def merges(self, count: int | None = 10) -> list[Culprit]:
         """The predicted clusters with the most pairs wrongly together, and where their members came from."""
@@ -245,5 +249,5 @@ class ContingencyTable(_TwoClusterings):
         return np.asarray(self.to_sparse().toarray())
 
     def __repr__(self) -> str:
-        true, predicted = (int(self._analysis.observed.clusters(side)) for side in ("true", "predicted"))
+        true, predicted = cluster_counts(self._analysis)
         return f"ContingencyTable: {plural(self.n, 'item')}, {true:,} true and {predicted:,} predicted clusters"

@@ -61,6 +61,10 @@ class SizesOnly(Analysis):
         return Sizes({part: (each[(cells := parts.among([part]))], tally.items[cells]) for part in PARTS})
 
     @property
+    def partitions(self) -> Sizes:
+        return self.observed
+
+    @property
     def n(self) -> int:
         return int(self.observed.n)
 

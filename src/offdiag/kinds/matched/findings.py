@@ -14,7 +14,7 @@ from offdiag.labels.suspects import PADDING
 from offdiag.metrics.request import Request, requests_in
 from offdiag.metrics.statistics import Binary
 from offdiag.options import ReportOptions
-from offdiag.render.document import Block, Caution, Section, Table, findings
+from offdiag.render.document import Block, Caution, PageBlock, Section, Table, findings
 from offdiag.reports import words
 from offdiag.reports.class_table import class_section
 from offdiag.reports.findings import Findings
@@ -52,6 +52,14 @@ class MatchedFindings(Findings[_Matched]):
     @classmethod
     def shown_as(cls, request: Request, analysis: _Matched) -> Request:
         return analysis.placed(request)
+
+    @classmethod
+    def of_part(cls, part: _Matched, rest: _Matched | None, names: Mapping[Any, str], title: str) -> list[PageBlock]:
+        return MatrixFindings.of_part(part.classification, rest.classification if rest else None, names, title)
+
+    @classmethod
+    def to_look_up(cls, analysis: _Matched, names: Mapping[Any, str], whose: str) -> list[PageBlock]:
+        return MatrixFindings.to_look_up(analysis.classification, names, whose)
 
     def size(self) -> str:
         matrix = self.analysis.classification.tally

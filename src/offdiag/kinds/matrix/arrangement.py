@@ -1,6 +1,7 @@
 """An order of classes in which those that are confused sit together. It only ever looks at occupied cells."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -58,19 +59,17 @@ def _blocks(links: list[tuple[int, int, float]], count: int, most: int) -> _Chai
 
 
 def worst_blocks(rows: Array, columns: Array, mass: Array, count: int, most: int) -> list[list[int]]:
-    """Up to `most` classes, in blocks, those with the heaviest confusions first."""
-    links = _links(rows, columns, mass, count)
-    chains = _blocks(links, count, min(_LARGEST_BLOCK, most))
-    inside = (one for one, other, _ in links if chains.of[one] is chains.of[other])
-    blocks: list[list[int]] = []
-    room = most
-    for block in chains.distinct([*inside, *(end for link in links for end in link[:2]), *range(count)]):
-        # One class from elsewhere, only to fill the last place, would have nothing to show.
-        fills = room == 1 and most < count and len(blocks[-1]) > 1
-        if len(block) <= room and not fills:
-            blocks.append(block)
-            room -= len(block)
-    return blocks
+    """The up to `most` classes of the largest errors, in blocks, those with the largest first."""
+    wrong = np.flatnonzero((rows != columns) & (mass > 0))
+    wrong = wrong[np.lexsort((columns[wrong], rows[wrong]))]
+    wrong, chosen = wrong[largest(mass[wrong], _MOST_LINKS)], dict[int, None]()
+    for pair in zip(rows[wrong].tolist(), columns[wrong].tolist(), strict=True):
+        if len(chosen.keys() | pair) <= most:
+            chosen.update(dict.fromkeys(pair))
+    if not len(wrong) or len(chosen) < most - 1 or most >= count:  # one more class alone would have nothing to show
+        chosen.update(dict.fromkeys(islice((each for each in range(count) if each not in chosen), most - len(chosen))))
+    links = [link for link in _links(rows, columns, mass, count) if chosen.keys() >= set(link[:2])]
+    return _blocks(links, count, min(_LARGEST_BLOCK, most)).distinct(chosen)
 
 
 def confused_together(rows: Array, columns: Array, mass: Array, count: int) -> list[int]:

@@ -46,8 +46,10 @@ class DriftFindings:
     def sections(self) -> list[Section]:
         if np.isnan(self.errors.value):
             return []
-        line = f"the error rate goes from {words.decimal(self.errors.start)} to {words.decimal(self.errors.end)}"
-        moved = "The errors moved" if is_clear(self.errors, self.confidence) else "The errors did not clearly move"
+        line = (
+            f"the error rate is on a line from {words.decimal(self.errors.start)} to {words.decimal(self.errors.end)}"
+        )
+        moved = "The errors moved" if is_clear(self.errors, self.confidence) else "The errors show no clear trend"
         shifts = sorted(
             ((found.p_value, self.called[label], found) for label, found in self.shares.items()),
             key=lambda each: each[0],
@@ -58,9 +60,9 @@ class DriftFindings:
             if is_clear(found, self.confidence, len(shifts))
         ]
         mix = (
-            f"The mix of classes moved: {words.joined(told, 3)}."
+            f"The mix of classes moved, on a line for {words.joined(told, 3)}."
             if told
-            else "The mix of classes did not clearly move."
+            else "The mix of classes shows no clear trend."
         )
         return [
             Section(

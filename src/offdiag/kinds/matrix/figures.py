@@ -10,14 +10,20 @@ from offdiag.errors import InputError, plural
 from offdiag.kinds.matrix.analysis import Classification
 from offdiag.kinds.matrix.arrangement import confused_together, worst_blocks
 from offdiag.kinds.matrix.printed import CELL_NAMES, edge_names
-from offdiag.render.document import Maker, PageBlock, Table
+from offdiag.render.document import Maker
 from offdiag.render.figures import Cell, Dots, Grid, View
-from offdiag.reports.faces import USUAL_ROWS, faces_of, measures, most_rows, ratio, share
-from offdiag.reports.words import amount, display_names, shown
+from offdiag.reports.faces import USUAL_ROWS, faces_of, measures, most_rows, share
+from offdiag.reports.words import amount, display_names
 
 _AXES, _KEYS = ("Actual", "Predicted"), ("right", "wrong")
-_ERRORS_LISTED, _LONGEST_EXAMPLE = 300, 300
+_LONGEST_EXAMPLE = 300
+EMPTY = "No item that is {row} was predicted as {column}."
+MEANING = (
+    "Actual {row}, {how} predicted as {column}{name}: {count}. That is {ofRow} of the {rowTotal} that are {row}, and "
+    "{ofColumn} of the {columnTotal} predicted as {column}."
+)
 
+_SAME = "Actual {row}, predicted as {column}: there is no difference."
 _Place = tuple[int, int]
 
 
@@ -63,7 +69,7 @@ def _left_out(sizes: Mapping[_Place, float], order: Sequence[int], count: int, w
     if not total:
         return f"These are the first {len(order)} of {count:,} classes; there are no {what}."
     return (
-        f"These {len(order)} of the {count:,} classes have the most {what} between them. Not shown: "
+        f"These {len(order)} of the {count:,} classes have the largest {what}. Not shown: "
         f"{plural(count - len(order), 'class', 'classes')}, and {amount(total - seen)} of the {amount(total)} {what} "
         f"({share(1 - seen / total)}). Shares and margins count every class."
     )
@@ -74,7 +80,7 @@ def _set_aside(analysis: Classification) -> str:
     return f"Set aside: {plural(count, 'row')}." if count else ""
 
 
-def _examples(analysis: Classification, actual: Any, predicted: Any) -> list[str]:
+def examples_of(analysis: Classification, actual: Any, predicted: Any) -> list[str]:
     texts = map(str, analysis.counted.origin.examples.get((actual, predicted), ()))
     return [text if len(text) <= _LONGEST_EXAMPLE else f"{text[:_LONGEST_EXAMPLE]}…" for text in texts]
 
@@ -91,15 +97,20 @@ def grid(analysis: Classification, names: Mapping[Any, str], title: str, view: V
     binary, cells = positive is not None and len(labels) == 2, []
     for (i, j, row, column), value, face in zip(places, values, faces, strict=True):
         name = CELL_NAMES[labels[row] == positive, labels[column] == positive] if binary else ""
-        meaning = (
-            f"Actual {called[row]}, {'rightly' if i == j else 'wrongly'} predicted as {called[column]}"
-            f"{f' ({name})' if name else ''}: {amount(value['count'])}. That is {share(value['actual'])} of the "
-            f"{amount(counts.rows[row])} that are {called[row]}, and {share(value['predicted'])} of the "
-            f"{amount(counts.columns[column])} predicted as {called[column]}."
+        meaning = MEANING.format(
+            row=called[row],
+            column=called[column],
+            how="rightly" if i == j else "wrongly",
+            name=f" ({name})" if name else "",
+            count=amount(value["count"]),
+            ofRow=share(value["actual"]),
+            ofColumn=share(value["predicted"]),
+            rowTotal=amount(counts.rows[row]),
+            columnTotal=amount(counts.columns[column]),
         )
         if i != j and (background := analysis.counted.background) in (row, column):
             meaning = f"{'Spurious' if row == background else 'Missed'}. {meaning}"
-        cells.append(Cell(i, j, i == j, face, meaning, name, _examples(analysis, labels[row], labels[column])))
+        cells.append(Cell(i, j, i == j, face, meaning, name, examples_of(analysis, labels[row], labels[column])))
     notes = (
         f"The positive class is {called[labels.index(positive)]}." if binary else "",
         _left_out(counts.cells, order, len(labels), "errors"),
@@ -112,7 +123,7 @@ def grid(analysis: Classification, names: Mapping[Any, str], title: str, view: V
         {"precision": [share(d["predicted"]) if d else "" for d in diagonal]},
     )
     note = " ".join(filter(None, notes))
-    return Grid(title, note, _AXES, down, across, cells, modes, view.normalize, _KEYS, beside, below, blocks)
+    return Grid(title, note, _AXES, down, across, cells, modes, view.normalize, _KEYS, beside, below, blocks, EMPTY)
 
 
 def _change(mode: str, value: float) -> str:
@@ -155,13 +166,19 @@ def difference(
     mode = modes[view.normalize]
     what = "count" if view.normalize == "count" else mode.name.lower()
     caption = f"Cells give the change in {what}. Shares, recall and precision change by percentage points."
-    unequal = "" if math.isclose(new.n, old.n) else f"The totals differ: {amount(new.n)} against {amount(old.n)}."
+    unequal = (
+        ""
+        if math.isclose(new.n, old.n) or view.normalize != "count"
+        else f"The totals differ: {amount(new.n)} against {amount(old.n)}."
+    )
     note = f"{unequal} {_left_out(sizes, order, len(labels), 'changes in errors')}".strip()
     edge, diagonal = [called[i] for i in order], [change(i, i) for i in order]
     beside = {"recall": [_change("actual", d["actual"]) for d in diagonal]}
     below = {"precision": [_change("predicted", d["predicted"]) for d in diagonal]}
     only = {view.normalize: mode._replace(caption=caption, brief=caption)}
-    return Grid(title, note, _AXES, edge, edge, cells, only, view.normalize, ("better", "worse"), beside, below, blocks)
+    return Grid(
+        title, note, _AXES, edge, edge, cells, only, view.normalize, ("better", "worse"), beside, below, blocks, _SAME
+    )
 
 
 def overview(analysis: Classification, names: Mapping[Any, str], title: str) -> Dots:
@@ -175,32 +192,6 @@ def overview(analysis: Classification, names: Mapping[Any, str], title: str) -> 
     note = f"Every class, ordered so that confused ones sit together. Colour is the count. {_set_aside(analysis)}"
     depths = counts / np.where(rows == columns, right, wrong)
     return Dots(title, note, [called[i] for i in order], rows, columns, depths, _KEYS, (amount(right), amount(wrong)))
-
-
-def on_page(analysis: Classification, names: Mapping[Any, str], title: str) -> list[PageBlock]:
-    """The matrix; and where that is only a part, a list of the largest errors."""
-    labels = analysis.classes.labels
-    if len(labels) <= USUAL_ROWS:
-        return [grid(analysis, names, title, View())] if labels else ["There is nothing to count."]
-    called, sizes = display_names(labels, names), analysis.matrix.actual
-    down, across = (
-        dict(zip(labels, edge, strict=True)) for edge in edge_names(list(called.values()), analysis.counted.background)
-    )
-    rows = [
-        [
-            down[actual],
-            across[predicted],
-            amount(count),
-            share(ratio(count, sizes[analysis.classes.index[actual]])),
-            "; ".join(map(shown, _examples(analysis, actual, predicted))),
-        ]
-        for actual, predicted, count in analysis.top_confusions(_ERRORS_LISTED)
-    ]
-    table = Table(
-        ["actual", "predicted", "items", "share of actual", "examples"], rows, "llrrl", sortable=True
-    ).pruned()
-    listed: list[PageBlock] = [f"The {plural(len(rows), 'largest error')}, of any class:", table] if rows else []
-    return [grid(analysis, names, title, View()), *listed]
 
 
 def matrix_figures(analysis: Classification, names: Mapping[Any, str], title: str) -> dict[str, Maker]:

@@ -1,7 +1,7 @@
 """The report on one confusion matrix."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from offdiag.errors import plural
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.gaps import fairness
-from offdiag.kinds.matrix import figures
+from offdiag.kinds.matrix import figures, page
 from offdiag.kinds.matrix.analysis import Classification, Confusion
 from offdiag.kinds.matrix.cost_findings import CostFindings, cost_figures
 from offdiag.kinds.matrix.costs import cost_of
@@ -29,7 +29,7 @@ from offdiag.metrics.request import Request, requests_in
 from offdiag.metrics.statistics import Binary
 from offdiag.options import ReportOptions
 from offdiag.render import text
-from offdiag.render.document import Block, Caution, Document, Maker, Section, findings
+from offdiag.render.document import Block, Caution, Document, Maker, PageBlock, Section, findings
 from offdiag.reports import words
 from offdiag.reports.class_table import by_chance, class_section
 from offdiag.reports.findings import Chapter, Findings, Requirable
@@ -159,10 +159,20 @@ class MatrixFindings(Findings[Classification]):
             sections += [Section([*self._summary(), *self.told()], on_page=tuple), findings(self._findings)]
         return sections
 
+    @classmethod
+    def of_part(
+        cls, part: Classification, rest: Classification | None, names: Mapping[Any, str], title: str
+    ) -> list[PageBlock]:
+        return page.of_part(part, rest, names, title)
+
+    @classmethod
+    def to_look_up(cls, analysis: Classification, names: Mapping[Any, str], whose: str) -> list[PageBlock]:
+        return [page.atlas(analysis, names, whose=whose)] if analysis.n else []
+
     def matrix_section(self) -> Section:
         about = self.analysis, self.names, self.title
         plots: dict[str, Maker] = {**matrix_figures(*about), "overview": lambda _: figures.overview(*about)}
-        return Section(self._matrix(), heading="The matrix", on_page=lambda: figures.on_page(*about), figures=plots)
+        return Section(self._matrix(), heading="The matrix", on_page=lambda: page.on_page(*about), figures=plots)
 
     def told(self, confusions: int = _CONFUSIONS_SHOWN) -> list[Block]:
         return [*self.errors(confusions), *self._warnings()]

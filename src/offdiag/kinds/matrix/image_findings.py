@@ -24,10 +24,12 @@ class ImageFindings:
         self.summaries = list(map(summary_of, self.columns))
 
     def sections(self) -> list[Section]:
+        called = words.group_names(self.images)
+
         def blocks(most: int | None) -> list[Block]:
             rows = [
                 [
-                    words.shown(self.images[i]),
+                    called[i],
                     words.amount(self.sizes[i]),
                     *(words.decimal(c[i].value) for c in self.columns),
                 ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from offdiag.arrays import Array
-from offdiag.render.document import Block, Table
+from offdiag.render.document import Block, Named, Table
 from offdiag.render.text import WIDTH, display_width
 from offdiag.reports.words import amount
 
@@ -21,7 +21,7 @@ _ERROR_NAMES = "A false positive is a false alarm (type I error); a false negati
 def edge_names(names: Sequence[str], background: int | None) -> tuple[list[str], list[str]]:
     """What the rows and the columns are called. The background's say what lands in them."""
     rows, columns = (
-        [f"{name} ({word})" if place == background else name for place, name in enumerate(names)]
+        [Named(f"{name} ({word})", name=str(name)) if place == background else name for place, name in enumerate(names)]
         for word in ("spurious", "missed")
     )
     return rows, columns

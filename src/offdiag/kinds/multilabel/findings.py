@@ -7,13 +7,13 @@ from offdiag.errors import plural
 from offdiag.kinds.multilabel.analysis import Multilabel
 from offdiag.metrics.request import Request, requests_in
 from offdiag.options import ReportOptions
-from offdiag.render.document import Block, Section, findings
+from offdiag.render.document import Block, Section, Table, findings
 from offdiag.reports import words
 from offdiag.reports.class_table import class_section, weakest
 from offdiag.reports.findings import Findings
 from offdiag.reports.metric_table import metric_table
 
-_SUBSTITUTIONS_SHOWN, _SUBSTITUTIONS_IN_DATA = 5, 50
+_SUBSTITUTIONS_SHOWN, _SUBSTITUTIONS_IN_DATA, _SUBSTITUTIONS_ON_PAGE = 5, 50, 2000
 
 
 class MultilabelFindings(Findings[Multilabel]):
@@ -42,7 +42,8 @@ class MultilabelFindings(Findings[Multilabel]):
         table, notes = metric_table(self.requests, self.estimates, self.confidence, {}, {})
         columns = [*analysis.per_class([first], self.confidence), *analysis.per_class(others, None)]
         lines: list[Block] = [
-            f"{called[missed]} was missed, and {called[instead]} wrongly given, in {plural(count, 'item')}."
+            f"The label {words.as_name(called[missed])} was missed, and {words.as_name(called[instead])} wrongly "
+            f"given, in {plural(count, 'item')}."
             for missed, instead, count in self.substitutions[:_SUBSTITUTIONS_SHOWN]
         ]
         names, sizes = list(called.values()), analysis.class_sizes()
@@ -53,8 +54,14 @@ class MultilabelFindings(Findings[Multilabel]):
             ),
             Section([table, *notes], heading="Metrics"),
             class_section("label", names, sizes, self.of_label, columns, self.confidence),
-            *([Section(lines, "Most often replaced")] if lines else ()),
+            *([Section(lines, "Most often replaced", on_page=self._replaced)] if lines else ()),
         ]
+
+    def _replaced(self) -> list[Block]:
+        found = self.analysis.substitutions(_SUBSTITUTIONS_ON_PAGE)
+        rows = [[self.called[missed], self.called[instead], words.amount(count)] for missed, instead, count in found]
+        table = Table(["missed", "wrongly given", "items"], rows, "llr", sortable=True)
+        return [table, *([f"These are the {len(rows):,} commonest."] if len(rows) == _SUBSTITUTIONS_ON_PAGE else ())]
 
     def data(self) -> dict[str, Any]:
         counts = self.analysis.two_by_twos[self.counted.is_weighted].tolist()

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from offdiag.counting.scores import ScoreTally
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.intervals.analysis import Analysis
+from offdiag.intervals.blocks import blocks_of_subjects
 from offdiag.intervals.clumps import independent_sizes
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends
@@ -42,8 +45,24 @@ _DRAWS = 1000
 _PRIOR = 0.3
 
 
+class Terms(NamedTuple):
+    """What a sweep's reports call things."""
+
+    items: str = "items"
+    flagged: str = "flagged"
+    one_error: tuple[str, str] = ("a false alarm", "a miss")
+    errors: tuple[str, str] = ("false alarms", "misses")
+    none: str = "flag nothing"
+    every: str = "always flag"
+    never: str = "never flag"
+    sides: tuple[str, str] | None = None
+    """The negative and the positive side, if those are no classes."""
+
+
 class Sweep(Analysis):
     """Its classes are two, of which one is positive."""
+
+    terms, usual_goal = Terms(), "f1"
 
     @cached_property
     def _sorted(self) -> SortedScores:
@@ -53,6 +72,38 @@ class Sweep(Analysis):
     @property
     def steps(self) -> ScoreTally:
         return self._sorted.steps
+
+    @property
+    def precision(self) -> str:
+        return self._sorted.precision
+
+    @property
+    def offered(self) -> int:
+        """How many of the steps a threshold can reach."""
+        return len(self.steps.thresholds)
+
+    def spread_steps(self, count: int) -> Array:
+        return np.unique(np.minimum(self.steps.spread_steps(count), self.offered - 1))
+
+    def judges(self, metric: Metric) -> bool:
+        """Whether the four counts at a threshold give it."""
+        return metric.is_of_classes
+
+    def as_written(self, counts: Array) -> Array:
+        """Some of its counts, as a report gives them."""
+        return counts
+
+    def degeneracy(self) -> str | None:
+        return self.curve.degeneracy()
+
+    def mass_by_block(self, thresholds: Array, seed: int) -> Array | None:
+        """(blocks of subjects, negative or positive, some thresholds): the mass of each. None for independent items."""
+        if self.design.subjects is None:
+            return None
+        (block, blocks), size = blocks_of_subjects(self.design.subjects, seed), len(thresholds)
+        step = size - thresholds[::-1].searchsorted(self.tally.values["score"].numbers, "right")
+        places = (2 * block + are_positive(self.tally, self.classes)) * size + np.minimum(step, size - 1)
+        return np.bincount(places, self.tally.mass, blocks * 2 * size).reshape(blocks, 2, size)
 
     @cached_property
     def curve(self) -> Curve:
@@ -108,14 +159,16 @@ class Sweep(Analysis):
         return float(negatives @ positives / (2 * self.curve.negatives * self.curve.positives))
 
     def step(self, threshold: float) -> int:
-        return int(self.steps.step_of(float(rounded(checked_threshold(threshold), self._sorted.precision))))
+        step = int(self.steps.step_of(float(rounded(checked_threshold(threshold), self.precision))))
+        return min(step, self.offered - 1)
 
     def short_threshold(self, step: int) -> float:
         """A step's threshold in six digits, or as few more as still give that step."""
         exact = float(self.steps.thresholds[step])
         for digits in range(6, 17) if self.edges is None else ():
-            if self.step(short := float(f"{exact:.{digits}g}")) == step:
-                return short
+            for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
+                if self.step(short := float(Context(digits, rounding).create_decimal(exact))) == step:
+                    return short
         return exact
 
     def knows(self, threshold: float) -> bool:
@@ -162,7 +215,7 @@ class Sweep(Analysis):
         return {}
 
     def why_undefined(self, request: Request, table: int) -> str | None:
-        return self.curve.degeneracy()
+        return self.degeneracy()
 
     def exact_range(self, request: Request, value: float) -> tuple[float, float] | None:
         return (

@@ -11,7 +11,8 @@ from offdiag.errors import InputError
 from offdiag.intervals.estimate import Confidence
 from offdiag.intervals.requirements import Requirement, requirements_in
 from offdiag.kinds.scores.analysis import Sweep
-from offdiag.kinds.scores.search import Search, at_each
+from offdiag.kinds.scores.search import Search, at_each, at_prevalence, class_weights
+from offdiag.kinds.scores.sorted_scores import are_positive
 from offdiag.labels.counted import Counted
 from offdiag.metrics.formulas.costs import cost, cost_at_prevalence
 from offdiag.metrics.request import Request
@@ -71,7 +72,7 @@ class Chosen:
         """The steps of the choices that need no search."""
         sweep = self.search.sweep
         half = {"0.5": sweep.step(0.5)} if sweep.are_probabilities and sweep.knows(0.5) else {}
-        return {**half, "always": len(sweep.steps.thresholds) - 1, "never": 0}
+        return {**half, "always": sweep.offered - 1, "never": 0}
 
     def gain_over(self, step: int) -> float:
         """How much better the chosen threshold is than that of a step."""
@@ -90,8 +91,20 @@ class Chosen:
         counted = self.search.sweep.at(self.search.step, threshold)
         return replace(counted, origin=replace(counted.origin, held_out=_HeldOut(self)))
 
+    def restated(self, matrix: Counted) -> Counted:
+        """The matrix at the choice, weighted to the stated prevalence."""
+        tally, prevalence = matrix.tally, self.search.prevalence or 0
+        sides = np.array(class_weights(self.counts(self.search.step), prevalence))
+        weight = sides[are_positive(tally, matrix.classes) * 1]
+        c = at_prevalence(self.held_out_counts, prevalence)
+        return replace(
+            matrix,
+            cells=tally.with_amounts([tally.items, tally.mass * weight, tally.mass_squared * weight**2]),
+            origin=replace(matrix.origin, held_out=tuple(map(float, (c.tp, c.fp, c.fn, c.tn)))),
+        )
+
     def held_out(self, request: Request) -> float:
-        return float(at_each(request, self.held_out_counts))
+        return float(self.search.expected(request, self.held_out_counts))
 
 
 @dataclass(frozen=True)

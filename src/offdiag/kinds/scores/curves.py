@@ -48,6 +48,6 @@ def points(sweep: Sweep, kind: CurveKind, most: int | None = None) -> Points:
         return Points(np.array(known), np.array(benefits), np.array(known), "threshold", "net_benefit")
     if kind not in _AXES:
         raise InputError(f"kind must be one of {listing(get_args(CurveKind))}, not {kind!r}.")
-    steps = slice(None) if most is None else sweep.steps.spread_steps(most)
+    steps = slice(sweep.offered) if most is None else sweep.spread_steps(most)
     x, y = (at_each(Request.of(name), sweep.curve.counts(steps)) for name in _AXES[kind])
     return Points(x, y, sweep.steps.thresholds[steps].copy(), *_AXES[kind])

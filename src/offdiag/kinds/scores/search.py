@@ -14,13 +14,12 @@ from offdiag.counting.scores import ScoreTally
 from offdiag.counting.threads import in_parallel, parts
 from offdiag.errors import InputError
 from offdiag.intervals.binomial import binomial_interval
-from offdiag.intervals.blocks import blocks_of_subjects
 from offdiag.intervals.estimate import Confidence
 from offdiag.intervals.requirements import Requirement
 from offdiag.kinds.scores.analysis import RESAMPLED_STEPS, Sweep, redrawn
-from offdiag.kinds.scores.sorted_scores import are_positive
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.evaluation import on_binary
+from offdiag.metrics.formulas.costs import cost_at_prevalence
 from offdiag.metrics.metric import Proportion, values_of
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Binary
@@ -37,11 +36,22 @@ class NoThresholdError(InputError):
 
 
 def at_each(request: Request, counts: Binary) -> Array:
-    return values_of(on_binary(checked(request).metric, counts))
+    return values_of(on_binary(request.metric, counts))
 
 
-def checked(request: Request) -> Request:
-    if not request.metric.is_of_classes:
+@np.errstate(all="ignore")
+def class_weights(c: Binary, prevalence: float) -> tuple[Array, Array]:
+    """Those of a negative and of a positive item, under which as many items have that prevalence."""
+    return c.n * (1 - prevalence) / (c.fp + c.tn), c.n * prevalence / (c.tp + c.fn)
+
+
+def at_prevalence(c: Binary, prevalence: float) -> Binary:
+    negative, positive = class_weights(c, prevalence)
+    return Binary(c.tp * positive, c.fp * negative, c.fn * positive, c.tn * negative, c.size_per_count)
+
+
+def checked(sweep: Sweep, request: Request) -> Request:
+    if not sweep.judges(request.metric):
         raise InputError(f"{request.name} is not a metric of the matrix at one threshold.")
     if request.label is not None or request.average:
         raise InputError(f"Along a sweep, {request.metric.name} is for the positive class: drop the class or average.")
@@ -49,7 +59,7 @@ def checked(request: Request) -> Request:
 
 
 def along(sweep: Sweep, request: Request) -> Array:
-    scale = _size_per_count(sweep)
+    scale, request = _size_per_count(sweep), checked(sweep, request)
     pieces = _by_stretch(
         sweep, lambda steps: at_each(request, replace(sweep.curve.counts(steps), size_per_count=scale))
     )
@@ -70,7 +80,7 @@ def _by_stretch(sweep: Sweep, work: Callable[[slice], _Result]) -> list[_Result]
             work(slice(i, min(i + _STEPS_AT_ONCE, part.stop))) for i in range(part.start, part.stop, _STEPS_AT_ONCE)
         ]
 
-    return [result for results in in_parallel(run, parts(len(sweep.steps.thresholds))) for result in results]
+    return [result for results in in_parallel(run, parts(sweep.offered)) for result in results]
 
 
 @dataclass(frozen=True)
@@ -83,17 +93,42 @@ class Search:
     confidence: Confidence = Confidence()  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        metric = checked(self.goal).metric
+        metric = checked(self.sweep, self.goal).metric
+        for requirement in self.requirements:
+            checked(self.sweep, requirement.request)
         if metric.best is None or metric.bounds[0] < metric.best < metric.bounds[1]:
             raise InputError(
                 f"{metric.name} is not best at its highest or its lowest, so it cannot choose a threshold."
             )
 
+    @property
+    def prevalence(self) -> float | None:
+        """The share of positives to expect in use, if the goal states one."""
+        stated = self.goal.metric.arguments.get("prevalence")
+        return None if stated is None or self.goal.metric.formula is not cost_at_prevalence.formula else float(stated)
+
+    def is_restated(self, request: Request) -> bool:
+        """Whether a metric is not that of these items, but the one to expect at the stated prevalence."""
+        if self.prevalence is None or request.metric.formula is self.goal.metric.formula:
+            return False
+        example = Binary(*np.array([70.0, 20, 30, 180]))
+        return not np.isclose(at_each(request, example), at_each(request, at_prevalence(example, 0.1)), 1e-9, 0)
+
+    def expected(self, request: Request, counts: Binary) -> Array:
+        """A metric at some thresholds, at the stated prevalence if there is one."""
+        is_restated = self.prevalence is not None and self.is_restated(request)
+        return at_each(request, at_prevalence(counts, self.prevalence or 0) if is_restated else counts)
+
     def _measured(self, requirement: Requirement, counts: Binary) -> Array:
         if not requirement.end:
-            return at_each(requirement.request, counts)
-        share = on_binary(checked(requirement.request).metric, counts)
-        if not isinstance(share, Proportion) or self.sweep.design.is_weighted or not self.sweep.design.is_simple:
+            return self.expected(requirement.request, counts)
+        if self.is_restated(requirement.request):
+            raise InputError(f"{requirement.text!r}: at a stated prevalence, a search can require only the value.")
+        share = on_binary(requirement.request.metric, counts)
+        are_independent = (
+            self.sweep.design.is_simple and self.sweep.classes.labels
+        )  # pairs, which have no classes, are not
+        if not isinstance(share, Proportion) or self.sweep.design.is_weighted or not are_independent:
             raise InputError(
                 f"{requirement.text!r}: in a search, only an unweighted share of independent items has an interval."
             )
@@ -104,6 +139,8 @@ class Search:
         counts = replace(counts, size_per_count=self._size_per_count)
         merit = at_each(self.goal, counts)
         merit = np.fmax(-merit if self.goal.metric.lower_is_better else merit, -np.inf)
+        if self.sweep.offered < len(self.sweep.steps.thresholds):
+            merit[counts.tn + counts.fn == 0] = -np.inf
         for requirement in self.requirements:
             merit[~_holds(requirement, self._measured(requirement, counts))] = -np.inf
         return merit
@@ -115,8 +152,8 @@ class Search:
     @cached_property
     def step(self) -> int:
         curve = self.sweep.curve
-        if reason := curve.degeneracy():
-            raise NoThresholdError(f"No threshold can be chosen, since {reason}. It takes items of both classes.")
+        if reason := self.sweep.degeneracy():
+            raise NoThresholdError(f"No threshold can be chosen, since {reason}.")
 
         def leaders(steps: slice) -> tuple[Array, Array]:
             merit = self.merit(curve.counts(steps))
@@ -132,7 +169,7 @@ class Search:
     def _why_none(self) -> str:
         if not self.requirements:
             return f"No threshold is best: {self.goal.title} is undefined at every one."
-        counts, reaches = self.sweep.curve.counts(), []
+        counts, reaches = self.sweep.curve.counts(slice(self.sweep.offered)), []
         for requirement in self.requirements:
             values = self._measured(requirement, counts)
             if not _holds(requirement, values).any() and not np.isnan(values).all():
@@ -149,14 +186,7 @@ class Search:
 
     @cached_property
     def _by_block(self) -> Array | None:
-        """With subjects, (blocks of them, negative or positive, coarse steps): the mass of each."""
-        sweep, size = self.sweep, len(self._coarse.thresholds)
-        if sweep.design.subjects is None:
-            return None
-        block, blocks = blocks_of_subjects(sweep.design.subjects, self.confidence.seed)
-        step = size - self._coarse.thresholds[::-1].searchsorted(sweep.tally.values["score"].numbers, "right")
-        places = (2 * block + are_positive(sweep.tally, sweep.classes)) * size + np.minimum(step, size - 1)
-        return np.bincount(places, sweep.tally.mass, blocks * 2 * size).reshape(blocks, 2, size)
+        return self.sweep.mass_by_block(self._coarse.thresholds, self.confidence.seed)
 
     def threshold_range(self) -> tuple[float, float]:
         """Where the chosen threshold lies in the middle of the resamples in which there is one."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from numbers import Real
 from typing import Any
@@ -12,11 +12,12 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.precision import rounded
 from offdiag.errors import InputError, listing
+from offdiag.labels.periods import as_written
 from offdiag.labels.times import read_times
 from offdiag.sources.source import Numbers, RawCounts
 from offdiag.sources.spellings import find_spelled, number_in
 
-_TYPED = re.compile(r"(.+?)(>=|<|!=(?=$)|=)(.*)", re.DOTALL)
+_TYPED = re.compile(r"(>=|<|!=(?=$)|=)(.*)", re.DOTALL)
 ANY = (-math.inf, math.inf)
 
 
@@ -28,13 +29,19 @@ def as_typed(name: str, meaning: Any) -> list[str]:
     ]
 
 
-def parsed(texts: Iterable[str]) -> dict[str, Any]:
+def parsed(texts: Iterable[str], columns: Sequence[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for text in texts:
-        match = _TYPED.fullmatch(text)
-        if not match or match[1][-1] in "!>" or (match[2] == "<" and match[3].startswith("=")):
+        known = max(
+            (name for name in columns if _TYPED.fullmatch(text, len(name)) and text.startswith(name)),
+            key=len,
+            default="",
+        )
+        match = _TYPED.fullmatch(text, len(known)) if known else _TYPED.search(text, 1)
+        name = known or (text[: match.start()].strip() if match else "")
+        if not match or (not known and name.endswith(("!", ">"))) or (match[1] == "<" and match[2].startswith("=")):
             raise InputError(f"Cannot read the condition {text!r}. Write it like site=north, 'age>=40' or 'age<60'.")
-        name, sign, value = (part.strip() for part in match.groups())
+        sign, value = match[1], match[2].strip()
         ends, side = found.get(name, ANY), int(sign == "<")
         if name in found and (sign == "=" or not isinstance(ends, tuple) or ends[side] not in ANY):
             raise InputError(f"There are several conditions on {name!r}, which takes one value or one range.")
@@ -71,7 +78,7 @@ def rows_meeting(raw: RawCounts, role: str, name: str, meaning: Any) -> Array:
     if meaning is None:
         return ~key.among(present)
     if not isinstance(meaning, tuple | list):
-        written = {str(level): level for level in present}
+        written = {text: level for level in present for text in (as_written(level), str(level))}
         value = meaning if meaning in present else written.get(str(meaning), find_spelled(str(meaning), present))
         if value not in present:
             raise InputError(f"Column {name!r} has no value {meaning!r}. It has {listing(present)}.")

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from offdiag.errors import plural
+from offdiag.kinds.matrix import page
 from offdiag.kinds.matrix.analysis import Classification
-from offdiag.kinds.matrix.figures import on_page
 from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
 from offdiag.kinds.slices.conditions import as_typed
 from offdiag.kinds.slices.cuts import MOST_VALUES
 from offdiag.kinds.slices.found import Searched, Slice
 from offdiag.kinds.slices.search import MOST_FINDINGS
-from offdiag.render.document import Block, Command, Maker, Section, findings
+from offdiag.render.document import Block, Command, Maker, Named, PageBlock, Panel, Section, Table, findings
+from offdiag.render.figures import View
 from offdiag.reports import interval_figures, words
 from offdiag.reports.findings import Findings
 
@@ -79,28 +80,68 @@ class SliceFindings(Findings[Classification]):
 
     def sections(self) -> list[Section]:
         told, request = [str(found) for found in self.slices], self.target.request
-        names, estimates = [found._name for found in self.slices], [found.estimate for found in self.slices]
+        names, estimates = self.called_slices, [found.estimate for found in self.slices]
         plots: dict[str, Maker] = {
             "slices": lambda view: interval_figures.ranked(
                 request, "slice", names, estimates, self.confidence, view, overall=self.overall.value
             )
         }
         sections = [Section(self._verdict(), leads=True), findings(lambda: told[:3])]
-        sections += [Section([], heading="The slices", figures=plots)] if told else []
+        sections += (
+            [Section([], heading="The slices", figures=plots, on_page=lambda: [plots["slices"](View()), self._table()])]
+            if told
+            else []
+        )
+        sections.append(Section([], on_page=lambda: [page.atlas(self.analysis, self.names)] if self.analysis.n else []))
         sections += [self._slice(place, found) for place, found in enumerate(self.slices)]
         if told and self.counted.origin.paths:
             conditions = (text for each in self.slices[0].where.items() for text in as_typed(*each))
-            flags = Command(" ".join(f"--where {shlex.quote(text)}" for text in conditions))
-            hint = "For the first one's wrong rows, run offdiag mistakes on the same file and columns, with:"
+            flags = Command(
+                " ".join(f"--where{'=' if text[0] == '-' else ' '}{shlex.quote(text)}" for text in conditions)
+            )
+            hint = "For all the wrong rows in the first one, run offdiag mistakes on the same file and columns, with:"
             sections.append(Section([hint, flags], on_page=tuple))
         return sections
 
     def _slice(self, place: int, found: Slice) -> Section:
-        matrix, title = found.matrix._analysis, f"{place + 1}. {found._name}"
+        matrix = found.matrix._analysis
         blocks: list[Block] = [f"{place + 1}. {found}"]
         if place < _MATRICES_IN_TEXT and len(self.called) <= MOST_CLASSES_SHOWN:
             blocks += matrix_blocks(matrix.dense(), list(self.called.values()), None)
-        return Section(blocks, heading=title, on_page=lambda: [str(found), *on_page(matrix, self.names, title)])
+        return Section(blocks, on_page=tuple)
+
+    @property
+    def called_slices(self) -> list[Named]:
+        return [Named(found._name, "slice") for found in self.slices]
+
+    def _table(self) -> Table:
+        rows = [
+            [
+                name,
+                words.amount(s.n),
+                words.decimal(s.estimate.value),
+                words.span(s.estimate),
+                words.decimal(s.elsewhere),
+                words.percent(s.share_of_errors),
+            ]
+            for name, s in zip(self.called_slices, self.slices, strict=True)
+        ]
+        header = [
+            "where",
+            "items",
+            self.target.request.title,
+            words.interval_heading(self.confidence),
+            "elsewhere",
+            "share of errors",
+        ]
+        return Table(header, rows, "lrrrrr", sortable=True).pruned()
+
+    def panels(self) -> list[PageBlock]:
+        panels: list[PageBlock] = []
+        for name, found in zip(self.called_slices, self.slices, strict=True):
+            rest = Classification(self.searched.matrix_of(~found._cells))
+            panels.append(Panel(name, [str(found), *page.of_part(found.matrix._analysis, rest, self.names, name)]))
+        return panels
 
     def data(self) -> dict[str, Any]:
         name = self.target.request.name

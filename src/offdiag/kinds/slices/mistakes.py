@@ -70,11 +70,10 @@ def mistakes(
     if library not in (None, *get_args(Library)):
         raise InputError(f"library must be one of {listing(get_args(Library))}, not {library!r}.")
     format = _format_of(to, format)
-    typed = [where] if isinstance(where, str) else where
     reader = _RowReader(
         cast(AnyOptions, {**options, "counts": False}),
         scores,
-        typed if isinstance(typed, Mapping) else conditions.parsed(typed or ()),
+        [where] if isinstance(where, str) else where or (),
     )
     with opened(data, actual, predicted, scores, id=options.get("id"), spellings=options.get("spellings")) as chooser:
         source: Any = chooser.source
@@ -138,7 +137,7 @@ def _as_frame(batches: Iterable[Any], library: Library) -> Any:
 class _RowReader(MatrixReader):
     """Each cell is a row, which knows its place, whether it is wanted, and its scores."""
 
-    def __init__(self, options: AnyOptions, scores: Any, where: Mapping[str, Any]) -> None:
+    def __init__(self, options: AnyOptions, scores: Any, where: Mapping[str, Any] | Iterable[str]) -> None:
         super().__init__(options)
         self._scores, self._where = scores, where
         self._scored: dict[Any, Any] = {}
@@ -184,7 +183,10 @@ class _RowReader(MatrixReader):
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
         tests = {}
-        for place, (given, meaning) in enumerate(self._where.items()):
+        where = (
+            self._where if isinstance(self._where, Mapping) else conditions.parsed(self._where, chooser.source.columns)
+        )
+        for place, (given, meaning) in enumerate(where.items()):
             name = find_named(str(given), chooser.source.columns, "where")
             start, column = conditions.column_for(name, meaning)
             tests[f"{start}:where {place}"] = column, name, meaning

@@ -18,7 +18,7 @@ from offdiag.labels.score_columns import is_named_like_a_score
 from offdiag.options import AnyOptions
 from offdiag.sources.memory import Alignment, MemorySource
 from offdiag.sources.opening import Chooser
-from offdiag.sources.roles import find_named
+from offdiag.sources.roles import find_named, find_usual
 from offdiag.sources.source import Prepared, RawCounts
 
 OVER = "over"
@@ -46,6 +46,7 @@ class SliceReader(MatrixReader):
             raise InputError("over is a dict of columns or a frame; or, with data=, a list of its columns' names.")
         if over is None:
             self.left_out |= {name: "a model's score" for name in chooser.unused if is_named_like_a_score(name)}
+            self.left_out |= dict.fromkeys(filter(None, [find_usual("predicted", chooser.unused)]), "a prediction")
             return {name: name for name in chooser.unused if name not in self.left_out}
         names = [
             find_named(str(name), chooser.source.columns, "over")

@@ -1,5 +1,6 @@
 """A first look at each column: whether it is worth searching, and how to cut it."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -21,6 +22,7 @@ from offdiag.sources.source import Numbers, Source
 from offdiag.sources.spellings import number_in
 
 _SAMPLE, _FEW_ROWS = 1000, 50
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _OF_TIMES = ("time", "date", "created", "ts")
 
 
@@ -57,8 +59,10 @@ def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any) ->
             name, source.column(given), None if counts is None else read_numbers(source.column(counts), "counts")
         )
     cells = [cell for record in source.records(_SAMPLE) if (cell := record[source.columns.index(given)]) is not None]
-    numbers = [number_in(str(cell)) for cell in cells]
+    texts = set(map(str, cells))
+    numbers = {text if _INFINITE.fullmatch(text) else number_in(text) for text in texts}
     has_codes = any(len(text := str(cell)) > 1 and text[0] == "0" and text[1].isdigit() for cell in cells)
+    has_codes |= len(numbers) < len(texts) <= MOST_VALUES  # as versions 1.1 and 1.10 are
     if cells and None not in numbers and not has_codes and not _names_times(name, cells):
         try:
             tally = source.count({"actual": actual, "score": Numbers(given)}, ["actual"], counts=counts).tally
@@ -72,7 +76,12 @@ def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any) ->
     if len(set(cells)) == _SAMPLE and not is_time(cells[0]) and None in numbers:
         raise LeftOutError("an id or free text")
     column = by_the_hour(source, given)
-    tally = source.count({"by:0": column}, counts=counts).tally
+    try:
+        tally = source.count({"by:0": column}, counts=counts).tally
+    except InputError as error:
+        if "may be one id or two" not in str(error):
+            raise
+        raise LeftOutError("it has values such as 7 and 7.0, which --spellings settles") from None
     return _of_levels(name, column, tally.keys["by:0"], tally.items)
 
 
@@ -115,7 +124,8 @@ def _cuts_of_numbers(name: str, numbers: Array, counts: Array | None) -> Cuts:
         order = numbers.argsort()
         ordered, counts = numbers[order], counts[order]
     has_missing = bool(len(ordered) and np.isnan(ordered[-1]))
-    if has_missing or (len(ordered) and np.isinf(ordered[[0, -1]]).any()):
+    has_infinite = bool(np.isinf(ordered).any())
+    if has_missing or has_infinite:
         finite = np.isfinite(ordered)
         ordered, counts = ordered[finite], None if counts is None else counts[finite]
     distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
@@ -123,7 +133,8 @@ def _cuts_of_numbers(name: str, numbers: Array, counts: Array | None) -> Cuts:
     is_row_number = distinct == len(numbers) > _FEW_ROWS and ordered[-1] - ordered[0] == distinct - 1 and counts is None
     if is_row_number or (is_named_like_an_id(name) and distinct > MOST_VALUES):
         raise LeftOutError("an id")
-    return Cuts.of_numbers(name, ordered, counts, has_missing=has_missing)
+    cuts = Cuts.of_numbers(name, ordered, counts, has_missing=has_missing)
+    return replace(cuts, lone_values=()) if has_infinite else cuts  # the outer bins then hold more than one value
 
 
 def _of_levels(name: str, column: Any, key: Key, items: Array | None) -> Surveyed:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -10,15 +11,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from offdiag.render import palette
-from offdiag.render.document import Document, Table, printable
+from offdiag.render.document import Document, Only, Table, printable
 from offdiag.render.figures import Grid, View
 from offdiag.render.page import geometry
 
 _NOTEBOOK_ROWS = 12
+_MODULES = ("dom", "view", "grid", "listing", "cells", "atlas", "opening", "threshold", "main")
 
 
 def _printable(value: Any) -> Any:
-    return printable(value) if type(value) is str else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _kind(block: object) -> str:
+    return type(block).__name__
 
 
 @cache
@@ -31,12 +37,20 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"geometry": geometry, "kind": lambda block: type(block).__name__}
+    environment.globals |= {"geometry": geometry, "kind": _kind}
+    environment.filters["kind"] = _kind
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
 
 def _source(name: str) -> str:
     return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _script() -> str:
+    """The modules as one, since a page loads nothing. Their names at the top level are all different."""
+    joined = "".join(_source(f"script/{module}.js") for module in _MODULES)
+    return re.sub(r"^import .*\n|^export ", "", joined, flags=re.MULTILINE)
 
 
 def _colours(ramps: tuple[tuple[str, ...], ...]) -> str:
@@ -59,7 +73,8 @@ def _hash(text: str) -> str:
 
 def render(document: Document) -> str:
     dark = f"@media screen and (prefers-color-scheme: dark){{{_colours(palette.DARK)}}}"
-    style, script = _figure_style() + dark + _source("page.css"), _source("page.js")
+    fits = "".join(f".fit{tenths} table{{zoom:.{tenths}}}" for tenths in range(1, 10))
+    style, script = _figure_style() + dark + _source("page.css") + f"@media print{{{fits}}}", _script()
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
@@ -81,7 +96,10 @@ def render(document: Document) -> str:
 
 def fragment(document: Document, kind: str | None) -> str:
     """The findings, with one matrix or else one table. It has no script, and its style reaches nothing else."""
-    findings = [block for section in document.sections if section.leads for block in section.page_blocks()]
+    told = (block for section in document.sections if section.leads for block in section.page_blocks())
+    findings = [
+        each.block if isinstance(each, Only) else each for each in told if getattr(each, "when", "given") == "given"
+    ]
     makers = document.figures
     shown: Any = makers[kind or next(iter(makers))](View(most=_NOTEBOOK_ROWS)) if makers else None
     if shown is None or not (kind or isinstance(shown, Grid)):

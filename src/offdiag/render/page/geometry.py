@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from offdiag.render.figures import Area, Cell, Grid, Line, Lines
+from offdiag.render.document import printable
+from offdiag.render.figures import Area, Atlas, Cell, Grid, Line, Lines
 
-SHADES = 13
+SHADES, PALEST_DOT = 13, 4
+QUARTERS = [(quarter / 4, "") for quarter in range(5)]
+_PAPER = 62
+"""The width of a page of A4, in a matrix's own size of type."""
 _SUFFIXES = (1e3, "k"), (1e6, "M"), (1e9, "bn")
 
 _Range = tuple[float, float]
@@ -65,3 +70,33 @@ def rows(grid: Grid) -> list[list[tuple[Cell | None, bool]]]:
 def stands_upright(grid: Grid) -> bool:
     """Whether the column names are too long to lie flat."""
     return max(map(len, grid.columns)) > max(4, 48 // len(grid.columns))
+
+
+def tenths_on_paper(grid: Grid) -> int:
+    """To how many tenths of its size a matrix must shrink to be printed whole."""
+    digits = max((len(text) for cell in grid.cells for face in cell.faces.values() for text in face[:2]), default=0)
+    longest = max(map(len, grid.columns))
+    flat = 2 * math.ceil(longest / 18) if stands_upright(grid) else longest  # an upright name wraps into lines
+    width = 12 + (len(grid.columns) + len(grid.beside)) * max(
+        2.7 if len(grid.columns) > 12 else 3.8, 0.6 * max(digits, flat) + 0.2
+    )
+    return max(1, min(10, int(10 * _PAPER / width)))
+
+
+def packed(atlas: Atlas) -> dict[str, Any]:
+    """For the script. A cell is its row, its column, its shade, and the places of its three texts among all texts."""
+    dots, places = atlas.dots, dict[str, int]()
+    texts = ([places.setdefault(text, len(places)) for text in column] for column in atlas.texts)
+    shades = PALEST_DOT + np.rint(dots.depths * (SHADES - 1 - PALEST_DOT)).astype(int)
+    cells = list(zip(dots.rows.tolist(), dots.columns.tolist(), shades.tolist(), *texts, strict=True))
+    names = {"names": dots.names, "down": atlas.edges[0], "across": atlas.edges[1]}
+    return {
+        **{key: list(map(printable, each)) for key, each in names.items()},
+        "rowTotals": atlas.totals[0],
+        "columnTotals": atlas.totals[1],
+        "cells": cells,
+        "texts": list(places),
+        "examples": atlas.examples,
+        "sentences": atlas.sentences,
+        "headings": atlas.headings,
+    }

@@ -1,0 +1,1 @@
+"""Scored pairs of records, and the clusters that they make at every threshold."""
