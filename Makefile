@@ -3,7 +3,7 @@ VENV ?= .venv
 SEED ?= 0
 BIN = $(VENV)/bin
 
-.PHONY: demo test pages engines lowest lint bench coverage docs
+.PHONY: demo test pages engines lowest lint bench coverage docs site
 
 demo: $(VENV)/.has-offdiag
 	@$(BIN)/offdiag report examples/digits.csv
@@ -40,9 +40,13 @@ bench: $(VENV)/.has-bench
 coverage: $(VENV)/.has-offdiag
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.coverage $(SEED)
 
-docs: $(VENV)/.has-offdiag
+docs: $(VENV)/.has-docs
 	$(BIN)/python docs/make_reference.py
 	$(BIN)/python examples/make_pictures.py
+	$(MAKE) site
+
+site: $(VENV)/.has-docs
+	$(BIN)/sphinx-build -q -W --keep-going docs site
 
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent

@@ -16,8 +16,8 @@ from rapidstats.metrics import roc_auc
 from sklearn import metrics
 
 import offdiag as od
-from benchmarks.inputs import csv_file, labels, scores, words
-from benchmarks.timing import Race, case, run_process
+from benchmarks.inputs import csv_file, labels, scores, skewed_labels, words
+from benchmarks.timing import Race, SelfTimed, case, run_process
 
 M = 1_000_000
 OFFDIAG = sys.executable, "-m", "offdiag"
@@ -44,6 +44,69 @@ def few_classes():
 @case("10M int64 labels, 1,000 classes")
 def many_classes():
     return _integer_labels(1000, 2, 30)
+
+
+@case("10M labels, 1,000 skewed classes")
+def skewed_classes():
+    a, p = skewed_labels(10 * M, 1000)
+    return Race(_matrix(a, p), {"`np.bincount`": (lambda: np.bincount(a * 1000 + p, minlength=M), 4)})
+
+
+@case("1.5M labels, 10 skewed classes, in a fresh process without the kernels")
+def without_kernels():
+    def in_a_process(work):
+        script = (
+            "import time, numpy as np, offdiag as od; from benchmarks.inputs import skewed_labels;"
+            "a, p = skewed_labels(1_500_000, 10); od.ConfusionMatrix.compute(a[:9], p[:9]).to_array();"
+            f"start = time.perf_counter(); {work}; print(time.perf_counter() - start)"
+        )
+        return SelfTimed(lambda: min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(7)))
+
+    peer = in_a_process("np.bincount(a * 10 + p, minlength=100)")
+    return Race(in_a_process("od.ConfusionMatrix.compute(a, p).to_array()"), {"`np.bincount`": (peer, 1)})
+
+
+def _accumulated(batches, **options):
+    running = od.Accumulator(**options)
+    for actual, predicted in batches:
+        running.update(actual, predicted)
+    return running.compute()
+
+
+@case("300 masks of 512x1024 through an Accumulator")
+def many_masks():
+    pairs = list(
+        zip(
+            *(np.repeat(side.astype(np.uint8), 64).reshape(300, 512, 1024) for side in skewed_labels(300 * 8192, 19)),
+            strict=True,
+        )
+    )
+
+    def on_each():
+        return sum(np.bincount(a.ravel().astype(np.int64) * 19 + p.ravel(), minlength=361) for a, p in pairs)
+
+    return Race(lambda: _accumulated(pairs, ignore=255), {"`np.bincount` on each": (on_each, 8)})
+
+
+@case("20,000 updates of one row each")
+def single_rows():
+    rows = list(zip(*(side.tolist() for side in skewed_labels(20_000, 10)), strict=True))
+
+    def by_counter():
+        counts = Counter()
+        for row in rows:
+            counts[row] += 1
+
+    return Race(lambda: _accumulated(rows), {"a `Counter`": (by_counter, 0.03)})
+
+
+@case("micro F1, 200k x 500 indicators, labels from common to rare")
+def indicators():
+    random, chances = np.random.default_rng(0), np.geomspace(0.5, 0.0005, 500).astype(np.float32)
+    a, other = random.random((2, 200_000, 500), np.float32) < chances
+    p = np.where(random.random(a.shape, np.float32) < 0.8, a, other)
+    peers = {"NumPy's three column sums": (lambda: ((a & p).sum(axis=0), a.sum(axis=0), p.sum(axis=0)), 2)}
+    return Race(lambda: od.MultilabelConfusion.compute(a, p).score("micro_f1"), peers)
 
 
 @case("10M uint8 mask pixels, 19 classes, `ignore=255`")
@@ -121,6 +184,13 @@ def adjusted_mutual_info():
     return Race(lambda: od.ContingencyTable.compute(a, p).score("ami"), {"scikit-learn": (peer, 300)})
 
 
+@case("the same, with clusters of skewed sizes")
+def skewed_mutual_info():
+    a, p = skewed_labels(100_000, 1000)
+    peer = partial(metrics.adjusted_mutual_info_score, a, p)
+    return Race(lambda: od.ContingencyTable.compute(a, p).score("ami"), {"scikit-learn": (peer, 500)})
+
+
 @case("five intervals, 100k binary rows")
 def intervals():
     a, p = labels(100_000, 2, dtype=bool)
@@ -172,7 +242,7 @@ def small_file():
         "print(metrics.confusion_matrix(d.actual, d.predicted), metrics.classification_report(d.actual, d.predicted))"
     )
     peer = _process(sys.executable, "-c", script, csv_file(1000))
-    return Race(_process(*OFFDIAG, "report", csv_file(1000)), {"pandas and scikit-learn": (peer, 2.5)})
+    return Race(_process(*OFFDIAG, "report", csv_file(1000)), {"pandas and scikit-learn": (peer, 6)})
 
 
 def _long_file(rows):
@@ -183,7 +253,11 @@ def _long_file(rows):
     )
     command = *OFFDIAG, "report", csv_file(rows)
     peer = _process(sys.executable, "-c", script, csv_file(rows))
-    return Race(_process(*command), {"DuckDB `GROUP BY`": (peer, 0.7)}, note=lambda: f"{run_process(*command):.0f} MB")
+    return Race(
+        _process(*command),
+        {"DuckDB `GROUP BY`": (peer, 1 if rows == 10 * M else 0.7)},
+        note=lambda: f"{run_process(*command):.0f} MB",
+    )
 
 
 @case("`offdiag report`, 10M-row CSV, whole process")

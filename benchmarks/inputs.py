@@ -22,6 +22,13 @@ def labels(rows, classes, right=0.8, dtype=np.int64):
     return actual.astype(dtype), predicted.astype(dtype)
 
 
+def skewed_labels(rows, classes, right=0.8):
+    """As `labels`, with each class as common as the inverse of its rank."""
+    random, chances = np.random.default_rng(0), 1 / np.arange(1, classes + 1)
+    actual, other = random.permutation(classes)[random.choice(classes, (2, rows), p=chances / chances.sum())]
+    return actual, np.where(random.random(rows) < right, actual, other)
+
+
 def words(rows, classes=10):
     names = np.array([f"class_{number}" for number in range(classes)])
     return [names[side].tolist() for side in labels(rows, classes)]

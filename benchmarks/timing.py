@@ -21,7 +21,7 @@ class Race:
 
 @dataclass
 class SelfTimed:
-    """A peer that runs elsewhere, and says how many seconds it took."""
+    """Work that runs elsewhere, and says how many seconds it took."""
 
     seconds: object
 
@@ -36,6 +36,8 @@ def case(title):
 
 def best_seconds(function, budget=1.5):
     """The best of the runs that fit the budget, after one that warms up. A run over the budget stands alone."""
+    if isinstance(function, SelfTimed):
+        return function.seconds()
     started = time.perf_counter()
     function()
     first = time.perf_counter() - started
@@ -75,7 +77,7 @@ def run(names):
         title += f" ({race.note()})" if race.note else ""
         rows = []
         for peer, (function, goal) in race.peers.items():
-            theirs = function.seconds() if isinstance(function, SelfTimed) else best_seconds(function)
+            theirs = best_seconds(function)
             rows.append((peer, duration(theirs), f"{theirs / ours:.2f}x", f"{goal:.3g}x", theirs / ours >= goal))
         if race.limit:
             rows.append(("", "", "", f"under {duration(race.limit)}", ours < race.limit))

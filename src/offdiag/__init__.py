@@ -5,4 +5,4 @@ import lazy_loader
 # Each name is loaded on first use, so that the command can take charge of Ctrl-C before NumPy loads.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -15,12 +15,11 @@ from offdiag.labels.strata import read_stratum_sizes
 from offdiag.options import BatchColumns, BatchRules, IntoColumns
 from offdiag.results.result import Result
 from offdiag.results.running import Running
+from offdiag.results.waiting import Waiting
 from offdiag.sources.class_names import read_class_names
 from offdiag.sources.columns import IntoColumn, is_missing
 from offdiag.sources.source import Constant, is_side
-from offdiag.sources.tensors import host_view, tensor_library
-
-_LARGEST_BUFFERED_BATCH, _BUFFERED_ROWS = 1 << 15, 1 << 18
+from offdiag.sources.tensors import tensor_library
 
 _Result = TypeVar("_Result", bound=Result[Any])
 
@@ -60,9 +59,7 @@ class Accumulator(Generic[_Result]):
     def reset(self) -> None:
         """Forget every batch."""
         self._running = Running(self._reader)
-        self._batches: list[tuple[bytes, bytes]] = []
-        self._buffered = 0
-        self._safe_types: tuple[Any, ...] = ()
+        self._waiting = Waiting(self._reader)
 
     def update(
         self, actual: IntoColumn | float, predicted: IntoColumns | float = None, **columns: Unpack[BatchColumns]
@@ -73,36 +70,20 @@ class Accumulator(Generic[_Result]):
         One item needs no list, and one value of `by`, `cluster` or `weights` holds for the whole batch.
         A bad batch raises, and changes nothing.
         """
-        first, second = (None, None) if columns else (host_view(actual), host_view(predicted))
-        if (
-            first is not None
-            and second is not None
-            and (first.dtype, second.dtype) == self._safe_types
-            and first.shape == second.shape
-            and 0 < first.size <= _LARGEST_BUFFERED_BATCH
-            and self._reader.cannot_be_bad(first, second)
-        ):
-            # Counting has a fixed cost, so small batches that cannot be bad are copied, and counted together.
-            self._batches.append((first.tobytes(), second.tobytes()))
-            self._buffered += first.size
-            if self._buffered > _BUFFERED_ROWS or len(self._batches) > _BUFFERED_ROWS >> 6:
+        if not columns and self._waiting.takes(actual, predicted):
+            if self._waiting.is_full:
                 self._flush()
             return
         if fixed := columns.keys() & BatchRules.__annotations__.keys():
             raise InputError(f"{listing(fixed)} must hold for every batch: give it to Accumulator(...).")
         self._flush()
+        given = actual, predicted
         if columns.get("data") is None and not isinstance(actual, os.PathLike):
             actual, predicted, columns = _as_batch(actual, predicted, columns)
         batch = self._counted(actual, predicted, columns)
         self._running.add([batch])
-        # An empty batch fits any, and proves nothing.
-        if (
-            first is not None
-            and second is not None
-            and len(batch.tally)
-            and {first.dtype.kind, second.dtype.kind} <= set("biu")
-        ):
-            self._safe_types = first.dtype, second.dtype
+        if not columns and len(batch.tally):  # an empty batch fits any, and proves nothing
+            self._waiting.learn(*given)
 
     def _counted(self, actual: object, predicted: object, columns: Mapping[str, Any]) -> Counted:
         reader = self._type._reader({**self._options, **columns}, in_batches=True) if columns else self._reader
@@ -113,11 +94,13 @@ class Accumulator(Generic[_Result]):
         return self._counted([], dict.fromkeys(("first", "second"), nothing) if self._type._compares else nothing, {})
 
     def _flush(self) -> None:
-        if self._batches:
-            sides = zip(zip(*self._batches, strict=True), self._safe_types, strict=True)
-            actual, predicted = (np.frombuffer(b"".join(side), dtype) for side, dtype in sides)
-            self._running.add([self._counted(actual, predicted, {})])
-            self._batches, self._buffered = [], 0
+        parts = [
+            self._counted(actual, predicted, {} if counts is None else {"counts": counts})
+            for actual, predicted, counts in self._waiting.batches()
+        ]
+        if parts:
+            self._running.add(parts)
+            self._waiting.clear()
 
     def compute(self) -> _Result:
         """The result so far. Later batches do not change it."""
@@ -168,7 +151,7 @@ def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[
         return {name: change(one) for name, one in given.items()} if isinstance(given, Mapping) else change(given)
 
     def listed(one: Any) -> Any:
-        return one[None] if hasattr(one, "ndim") else [one]
+        return one[None] if hasattr(one, "ndim") and not isinstance(one, str) else [one]
 
     def for_all(column: Any) -> Any:
         return (

@@ -42,7 +42,7 @@ def scorer(
 
     Args:
         metrics: One metric, which scores as a float; or several, such as ["mcc", "macro_f1"], which share one
-            prediction and one count, and score as a dict in which a loss is called "neg_" and its name.
+            prediction and one count, and score as a dict in which a loss is called `neg_` and its name.
         label: The class to score, for every metric. It, `average`, `undefined` and `parameters` are as for `score`.
         positive: The positive class. It and `labels` are as for `ConfusionMatrix.compute`.
         noise: The cluster ids whose items are each alone, as for `ContingencyTable.compute`.

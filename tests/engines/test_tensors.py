@@ -12,6 +12,7 @@ import pytest
 import torch
 from laws.samples import EVERY_KIND, TABLE, every_design
 from sklearn import metrics
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import offdiag as od
 from offdiag.sources import device, memory, tensors
@@ -43,7 +44,7 @@ def copied(request, monkeypatch):
             sizes.append(int(np.prod(value.shape)))
             return tensors.to_host(value)
 
-        for module in (memory, device):
+        for module in (memory, device, tensors):
             monkeypatch.setattr(module, "is_on_device", lambda value: tensors.tensor_library(value) is not None)
         monkeypatch.setattr(device, "to_host", to_host)
         return sizes
@@ -189,3 +190,45 @@ def test_boxes_and_tags_as_tensors():
     assert boxes.matrix.to_array().tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 0]]
     ids = torch.tensor([[1, 2, -100], [0, 1, 0]]), torch.tensor([[1, 2, 2], [0, 0, 0]])
     assert od.SpanConfusion.compute(*ids, labels=["O", "B-X", "I-X"], ignore=-100).score("recall") == 0.5
+
+
+class Operations(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.names = set()
+
+    def __torch_dispatch__(self, function, _, arguments=(), options=None):
+        self.names.add(
+            function.__name__.partition(".")[0]
+            + ("(weights)" if len(arguments) > 1 and torch.is_tensor(arguments[1]) else "")
+        )
+        return function(*arguments, **(options or {}))
+
+
+def test_batches_stay_on_their_device_until_they_are_asked_for(copied):
+    running, (actual, predicted) = od.Accumulator(), map(torch.tensor, (ACTUAL, PREDICTED))
+    running.update(actual[:1], predicted[:1])
+    before, buffer = len(copied or ()), torch.empty_like(actual[:1])
+    for place in (1, 2, 3):
+        batch = buffer.copy_(actual[place]), predicted[place : place + 1]
+        with Operations() as used:
+            running.update(*batch)
+        assert copied is None or (used.names <= {"clone", "view"} and len(copied) == before)
+    assert running.compute() == od.ConfusionMatrix.compute(ACTUAL, PREDICTED)
+
+
+@pytest.mark.parametrize("labels", [None, range(5)])
+def test_batches_of_any_library_wait(tensor, labels):
+    running = od.Accumulator(labels=labels)
+    for actual, predicted in zip(ACTUAL.reshape(20, -1), PREDICTED.reshape(20, -1), strict=True):
+        running.update(tensor(actual), tensor(predicted))
+    if labels:
+        with pytest.raises(od.InputError):
+            running.update(tensor(actual + 9), tensor(predicted))
+    assert running.compute() == od.ConfusionMatrix.compute(ACTUAL, PREDICTED)
+
+
+def test_weights_avoid_what_deterministic_mode_refuses_on_a_gpu():
+    with Operations() as used:
+        od.ConfusionMatrix.compute(*map(torch.tensor, (ACTUAL, PREDICTED)), weights=torch.tensor(WEIGHTS))
+    assert "bincount(weights)" not in used.names

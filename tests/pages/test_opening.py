@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from render.reports import EVERY_TYPE, labelled, matrix, odd_matrix
+from render.reports import EVERY_TYPE, labelled, matrix, odd_matrix, scored
 
 import offdiag as od
 from offdiag.kinds.matrix import page as matrix_page
@@ -114,3 +114,18 @@ def test_odd_names_open_as_text(visit):
         assert page.locator("dialog h2").text_content() == f"class {name.text_content()}"
         assert page.locator(".sides table").count() == 2
         page.get_by_role("button", name="Close").click()
+
+
+def test_groups_of_models_and_of_scores_open_to_matrices(visit):
+    by, (actual, scores) = np.arange(600) % 2, scored(600)
+    models = od.compare(actual, {"a": scores > 0.5, "b": scores > 0.7}, by=by)
+    for result, matrices in ((models, 4), (od.ThresholdSweep.compute(actual, scores, by=by), 2)):
+        assert visit(result.report(), "#open=group:1").locator("dialog .grid").count() == matrices
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_what_is_open_is_printed_from_its_top(visit):
+    page = visit(matrix(10, by=np.arange(600) % 7).report(), "#open=group:1")
+    page.emulate_media(media="print")
+    header, table = (page.locator(f"dialog {part}").first.bounding_box() for part in ("header", "table"))
+    assert 0 <= header["y"] <= table["y"] - header["height"]

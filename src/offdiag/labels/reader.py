@@ -213,6 +213,11 @@ class Reader:
     def check_so_far(self, counted: Counted) -> None:
         """Refuse some batches' total if no further batch could make `finish` accept it."""
 
+    @property
+    def takes_any_integers(self) -> bool:
+        """Whether a batch of integers is sure to be counted without a look at it, given that one like it was."""
+        return False
+
     def cannot_be_bad(self, actual: Array, predicted: Array) -> bool:
         """Whether a batch is sure to be counted, given that one of these integer types was. It can then wait."""
         return False

@@ -22,9 +22,11 @@ from offdiag.reports.checks import check_models
 from offdiag.reports.class_changes import ClassChanges, ClassesOfModels
 from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.groups import MOST_GROUP_ROWS, GroupFindings, group_heading
+from offdiag.reports.panels import group_panels
 from offdiag.reports.periods import findings_by_group
 from offdiag.reports.words import decimal, joined, shown
 
+_MOST_IN_FULL = 4
 _Paired = TypeVar("_Paired", bound=Paired[Any])
 
 
@@ -227,12 +229,21 @@ class ModelFindings(Findings[_Paired]):
         each, blocks = self.analysis.each, list[PageBlock]()
         for place, name in enumerate(self.models):
             blocks.append(Panel(name, self.of_one.of_part(each[place], None, self.names, name)))
-        return blocks
+        return blocks + (group_panels(self.analysis, [], None, self._of_group) if self.analysis.is_grouped else [])
+
+    @property
+    def _shown_in_full(self) -> list[int]:
+        return [self.baseline, *self.rivals[: _MOST_IN_FULL - 1]]
+
+    def _of_group(self, part: _Paired, rest: _Paired, name: str) -> list[PageBlock]:
+        own = {i: self.of_one.of_part(part.each[i], rest.each[i], self.names, name) for i in self._shown_in_full}
+        return [block for i, blocks in own.items() if blocks for block in (f"With {self.models[i]}:", *blocks)]
 
     def _to_look_up(self) -> list[PageBlock]:
-        shown = (self.baseline, *self.rivals[:1])
         return [
-            block for i in shown for block in self.of_one.to_look_up(self.analysis.each[i], self.names, self.models[i])
+            block
+            for i in self._shown_in_full
+            for block in self.of_one.to_look_up(self.analysis.each[i], self.names, self.models[i])
         ]
 
     @cached_property

@@ -55,5 +55,9 @@ def _beside(
     table = Table(["metric", "here", "the rest", "difference", words.interval_heading(confidence)], rows, "lrrrr")
     return [
         table.pruned(),
-        *([f"The intervals hold for all {family:,} groups at once."] if confidence and family > 1 else ()),
+        *(
+            [f"The intervals hold for all {family:,} groups at once."]
+            if family > 1 and any(row[-1] for row in rows)
+            else ()
+        ),
     ]

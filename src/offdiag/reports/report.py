@@ -48,12 +48,12 @@ class Report:
         if checks:
             lines = [f"{'Passed' if c.passed else 'FAILED'} {c.requirement}: {c.reason}." for c in checks]
             failed = findings(
-                lambda: [Only("given", line) for line, c in zip(lines, checks, strict=True) if not c.passed]
+                lambda: [Only("start", line) for line, c in zip(lines, checks, strict=True) if not c.passed]
             )
             first, *others = document.sections
             told = [
-                *(Only("given", line) for line in lines),
-                Only("repriced", "They were checked at the report's own costs."),
+                *(Only("start", line) for line in lines),
+                Only("changed", "They are shown for the report's own choice."),
             ]
             listed = Section(lines, "Requirements", on_page=lambda: told)
             document = Document(document.title, [first, failed, *others, listed])

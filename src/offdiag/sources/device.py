@@ -1,8 +1,9 @@
 """Tensors on a GPU, counted there with their own library's operations. Only the cells cross to the host."""
 
 import math
+import re
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -20,7 +21,7 @@ from offdiag.sources.columns import read_column
 from offdiag.sources.source import NO_ORIGIN, ORDER, Numbers, RawCounts, with_scores
 from offdiag.sources.tensors import is_on_device, tensor_library, to_host
 
-_LARGEST_PACKED = 1 << 62
+_LARGEST_PACKED, _COPIED_WHOLE = 1 << 62, 1 << 16
 
 
 def share_a_device(columns: Collection[Any], weights: Any, counts: Any) -> bool:
@@ -36,7 +37,7 @@ def share_a_device(columns: Collection[Any], weights: Any, counts: Any) -> bool:
     return len(places) == 1 and not lacks_float64 and not odd
 
 
-class _Library:
+class Library:
     """The few operations in which the three libraries differ."""
 
     def __init__(self, name: str | None) -> None:
@@ -46,6 +47,24 @@ class _Library:
 
     def flat(self, tensor: Any) -> Any:
         return (tensor.detach() if self._torch else tensor).reshape(-1)
+
+    def copy(self, tensor: Any) -> Any:
+        return (tensor.clone() if self._torch else tensor.copy()).reshape(-1)
+
+    def joined(self, tensors: Sequence[Any]) -> Any:
+        return self.xp.concatenate(tensors)
+
+    def extremes(self, tensors: Sequence[Any]) -> list[list[int]]:
+        """The lowest and the highest of each, in one wait for the device."""
+        ends = (self.xp.aminmax(each) if self._torch else (each.min(), each.max()) for each in tensors)
+        found = [self.cast(end, "int64") for both in ends for end in both]
+        return to_host(self.xp.stack(found)).reshape(-1, 2).tolist() if found else []
+
+    def sums(self, places: Any, amounts: Any, size: int) -> Any:
+        """PyTorch's `bincount` refuses weights on a GPU in its deterministic mode."""
+        if not self._torch:
+            return self.xp.bincount(places, weights=amounts)
+        return amounts.new_zeros(size).index_add_(0, places, amounts)
 
     def cast(self, tensor: Any, dtype: str) -> Any:
         return tensor.to(getattr(self.xp, dtype)) if self._torch else tensor.astype(dtype)
@@ -63,13 +82,15 @@ class _Library:
 
 def count_on_device(columns: Mapping[str, Any], weights: Any, where: Callable[[int], str]) -> RawCounts:
     """`where` says in words where a flat position is."""
-    library = _Library(tensor_library(next(iter(columns.values()))))
+    library = Library(tensor_library(next(iter(columns.values()))))
     scores = {role: column for role, column in columns.items() if isinstance(column, Numbers)}
     bins = {role: column.bins for role, column in scores.items() if column.bins}
     with library.wide:
         flat = {role: library.flat(scores[role].column if role in scores else columns[role]) for role in columns}
         amounts = [] if weights is None else _weights(library, library.flat(weights), where)
-        digits = [_bin(library, c, bins[role]) if role in bins else _digit(library, c) for role, c in flat.items()]
+        ranged = [role for role, c in flat.items() if role not in bins and re.search(r"(?<!u)int", str(c.dtype))]
+        ends = dict(zip(ranged, library.extremes([flat[role] for role in ranged]), strict=True))
+        digits = [_bin(library, c, bins[r]) if r in bins else _digit(library, c, ends.get(r)) for r, c in flat.items()]
         cells, sums = _count(library, [codes for codes, _ in digits], [len(levels) for _, levels in digits], amounts)
     found = {}
     for role, codes, (_, levels) in zip(columns, cells, digits, strict=True):
@@ -87,7 +108,7 @@ def count_on_device(columns: Mapping[str, Any], weights: Any, where: Callable[[i
     )
 
 
-def _weights(library: _Library, given: Any, where: Callable[[int], str]) -> list[Any]:
+def _weights(library: Library, given: Any, where: Callable[[int], str]) -> list[Any]:
     weights = library.cast(given, "float64")
     if count := int((bad := ~((weights >= 0) & (weights < math.inf))).sum()):
         raise bad_amounts("weights", count, where(library.first(bad)), WEIGHT_RULE)
@@ -95,12 +116,12 @@ def _weights(library: _Library, given: Any, where: Callable[[int], str]) -> list
     return [weights, weights * weights]
 
 
-def _digit(library: _Library, column: Any) -> tuple[Any, Array]:
-    """Codes on the device, and the value of each on the host."""
+def _digit(library: Library, column: Any, ends: Sequence[int] | None) -> tuple[Any, Array]:
+    """Codes on the device, and the value of each on the host. `ends` are those of integers."""
     if str(column.dtype).endswith(("bool", "uint8")):  # as masks are: their range needs no pass
         return column, np.array([False, True]) if str(column.dtype).endswith("bool") else np.arange(256)
-    if "int" in str(column.dtype):
-        low, high = int(column.min()), int(column.max())
+    if ends:
+        low, high = ends
         if is_compact(high - low + 1, len(column)) and high - low < 1 << 20:
             return library.cast(column, "int64") - low if low else column, np.arange(high - low + 1) + low
         distinct, codes = library.distinct(column)
@@ -113,7 +134,7 @@ def _digit(library: _Library, column: Any) -> tuple[Any, Array]:
     return library.xp.where(absent, len(distinct), codes), np.append(to_host(distinct), to_host(distinct[:1]) * np.nan)
 
 
-def _bin(library: _Library, scores: Any, bins: Bins) -> tuple[Any, Array]:
+def _bin(library: Library, scores: Any, bins: Bins) -> tuple[Any, Array]:
     dtype, levels = str(scores.dtype).removeprefix("torch."), bins.levels
     edges = rounded(bins.edges, precision_of(dtype))
     if dtype not in ("float32", "float64"):
@@ -125,7 +146,7 @@ def _bin(library: _Library, scores: Any, bins: Bins) -> tuple[Any, Array]:
 
 
 def _count(
-    library: _Library, digits: list[Any], sizes: list[int], amounts: list[Any]
+    library: Library, digits: list[Any], sizes: list[int], amounts: list[Any]
 ) -> tuple[list[Array], list[Array]]:
     """Each cell's code in every column, and its rows and amounts."""
     if math.prod(sizes) > _LARGEST_PACKED:
@@ -137,7 +158,11 @@ def _count(
     cells = None
     if not is_compact(math.prod(sizes) >> 6, len(packed)) or math.prod(sizes) > 1 << 26:
         cells, packed = library.distinct(packed)
-    sums = [xp.bincount(packed), *(xp.bincount(packed, weights=amount) for amount in amounts)]
+    rows = xp.bincount(packed)
+    sums = [rows, *(library.sums(packed, amount, len(rows)) for amount in amounts)]
+    if cells is None and len(rows) <= min(_COPIED_WHOLE, len(packed) // 4):  # which spares two waits
+        tables = list(map(to_host, sums))
+        return list(np.unravel_index(found := np.flatnonzero(tables[0]), sizes)), [table[found] for table in tables]
     occupied = xp.where(sums[0] > 0)[0]
     found = to_host(occupied if cells is None else cells[occupied]).astype(np.int64)
     return list(np.unravel_index(found, sizes)), [to_host(total[occupied]) for total in sums]

@@ -21,12 +21,15 @@ def test_by_hand():
 
 
 @pytest.mark.parametrize("sampled", ["clusters", "clusters_by_size"])
-def test_a_sample_of_all_is_the_whole(sampled):
+def test_a_sample_of_nearly_all_is_the_whole(sampled):
     true, predicted = entities(np.random.default_rng(0), 200)
     predicted[::7] = -1
     names = "pair_precision,pair_recall,ari,rand,bcubed_precision,bcubed_recall"
     whole = compute(true, predicted, noise=-1).scores(names)
-    assert compute(true, predicted, noise=-1, sampled=sampled).scores(names) == pytest.approx(whole)
+    one_more = compute([*true, None], [*predicted, -1], noise=-1, sampled=sampled)
+    assert one_more.scores(names) == pytest.approx(whole, abs=0.002)
+    with pytest.raises(od.InputError, match="Every item has a true cluster"):
+        compute(true, predicted, sampled=sampled)
 
 
 @pytest.mark.parametrize("sampled", ["clusters", "clusters_by_size"])

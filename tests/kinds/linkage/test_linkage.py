@@ -141,6 +141,8 @@ def test_ids_of_several_sources():
         (TRUTH, [("a", None, 1)], "lacks its right id"),
         (TRUTH, [("a", "b")], "three columns"),
         (TRUTH, tuple(ROWS[:3]), "three columns or three pairs"),
+        ([0, 0, 1], [[0, 1, 2]] * 3, "three columns or three pairs"),
+        (od.Clusters.from_pairs([("01", "02")]), [(1, 2, 1)], "one item or two"),
         (TRUTH, (["a"], ["b", "c"], [1]), "length"),
         (TRUTH, pd.DataFrame(ROWS, columns=["p", "q", "r"]), "score="),
         (pd.Series([1, 2], ["a", "a"]), [], "repeat"),
@@ -203,3 +205,23 @@ def test_the_command(saved, reported, refused, tmp_path):
     )
     assert "--score" in refused(*given, "--threshold", "0.5")
     assert "--by cannot" in refused(*given, "--score", "match_probability", "--by", "entity")
+
+
+def test_pairs_without_a_header(saved, reported, refused, tmp_path):
+    (pairs := tmp_path / "pairs.csv").write_text("".join(f"{a},{b},{score}\n" for a, b, score in ROWS))
+    given = "clusters", saved(RECORDS), "--actual", "entity", "--id", "unique_id", "--predicted-pairs", pairs, "--score"
+    assert reported(*given, "3")["choice"]["pairs"]["same_in_both"] == 8
+    assert "--score 3" in refused(*given, "0.9")
+
+
+def test_of_a_sample_a_link_has_the_wrong_pairs_that_are_known():
+    sweep = compute({"d": 2, "e": 2}, [*ROWS, ("a", "f", 0.2)], sampled="clusters")
+    assert [(link.right, link.pairs) for link in sweep.wrong_merges()] == [("d", 12), ("f", 4)]
+    with pytest.raises(od.InputError, match="one item or two"):
+        compute({"1": "a", "2": "a"}, [(1, 2, 0.9)], sampled="clusters")
+
+
+def test_what_cannot_limit_the_search_is_said_or_refused():
+    assert "not limited by bcubed_f1>=0.5" in SWEEP.report(require="bcubed_f1>=0.5").warnings[0]
+    with pytest.raises(od.InputError, match="prevalence"):
+        SWEEP.cheapest(fp=1, fn=1, prevalence=0.1)

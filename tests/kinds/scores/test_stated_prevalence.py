@@ -20,7 +20,7 @@ def test_precision_is_that_at_the_stated_prevalence():
     precision = choice["metrics"]["precision"]
     assert precision["low"] < precision["value"] == pytest.approx(by_bayes(choice["threshold"]))
     assert choice["metrics"]["recall"]["denominator"] == ACTUAL.sum()
-    assert f"{precision['value']:.3f}  at prevalence 0.01" in str(report)
+    assert f"precision at prevalence 0.01 {precision['value']:.3f}" in " ".join(str(report).split())
 
 
 def test_so_is_a_requirement():

@@ -65,7 +65,10 @@ def clusters(
     if score and (len(predicted_pairs or ()) != 1 or predicted or predicted_members):
         raise od.InputError("--score goes with one file of --predicted-pairs, and no other prediction.")
     keyed = (
-        {str(path): reading.beside(path) for path in predicted_pairs or ()}
+        {
+            str(path): od.File(path, encoding=reading.encoding, header=False if score.isdecimal() else None)
+            for path in predicted_pairs or ()
+        }
         if score
         else _keyed(predicted_members or [], predicted_pairs or [], reading)
     )
@@ -107,7 +110,7 @@ def clusters(
         options.refuse_unused({"fp-cost": fp_cost, "fn-cost": fn_cost, "best": best}, "clusters that are already made")
     if match:
         if not isinstance(counted, od.ContingencyTable):
-            raise od.InputError("--match takes one predicted clustering.")
+            raise od.InputError("--match takes one predicted clustering, and no scored pairs.")
         counted = counted.match()
     also_read = [actual_members, actual_pairs, *map(Path, keyed)]
     return finish(

@@ -156,7 +156,7 @@ def _left_out(analysis: Clustering) -> dict[str, str]:
 def score_text(value: float) -> str:
     """Close to 1, two digits of what is lacking: Rand's 0.9988 and 0.9996 are far apart."""
     if not 0.99 < value < 1 - 1e-10:
-        return decimal(0.0 if abs(value) < 1e-12 else value)
+        return decimal(round(value, 10) + 0.0)
     return f"{value:.{1 - math.floor(math.log10(1 - value))}f}"
 
 

@@ -1,7 +1,8 @@
 """Clusterings that name their items: a dict from item to cluster, lists of members, or matched pairs."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from offdiag.sources.files.file import File
 from offdiag.sources.opening import Chooser, is_file
 from offdiag.sources.small_tables import read_two_columns
 from offdiag.sources.source import RawCounts
+from offdiag.sources.spellings import number_in
 
 _NAMED_COLUMNS = {".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".arrow", ".feather"}
 
@@ -179,6 +181,14 @@ def _settle_first_line(first: _FirstLine, cluster_of: dict[Any, Any], known: set
     return f"The first line of the pairs, {listing(first.cells)}, is read as {'a pair' if is_pair else 'a header'}."
 
 
+def refuse_respelled(one: Collection[Any], other: Collection[Any]) -> None:
+    """Where an unknown id is a further item, 7 on one side and "007" on the other would pass for two."""
+    own = {number: id for id in one if id not in other and (number := number_in(str(id))) is not None}
+    for id in other if own else ():
+        if id not in one and (twin := own.get(number_in(str(id)))) is not None:  # type: ignore[arg-type]
+            raise InputError(f"The ids {twin!r} and {id!r} may be one item or two. Write them alike on both sides.")
+
+
 def count_keyed(
     chooser: Chooser,
     keyed: Mapping[str, Mapping[Any, Any]],
@@ -201,6 +211,8 @@ def count_keyed(
         id = objects(dict.fromkeys(item for found in maps.values() for item in found))
         if len(set(map(type, id.tolist()))) > 1:
             refuse_lookalikes(item for item in id if isinstance(item, int | float | str))
+        for one, other in pairwise(maps.values()):
+            refuse_respelled(one, other)
         if all(getattr(clusters, "_rest_alone", False) for clusters in keyed.values()):
             notes.append("Only the items that the pairs name are counted; to count lone ones too, give all the ids.")
     elif id is None:

@@ -109,6 +109,14 @@ class ClusteringReader(Reader):
         counted = ledger.counted(facts={CLUSTER_SAMPLE: self.sampled} if self.sampled else {})
         return counted.with_cells(_scoped(counted.tally)) if counted.has("within:0") else counted
 
+    def conclude(self, counted: Counted) -> Counted:
+        if self.sampled and len(counted.tally) and not unlabelled_levels(counted.tally.keys["actual"].compact()).any():
+            raise InputError(
+                "Every item has a true cluster, so wrong links to items outside the sample cannot be seen. Give the "
+                "prediction for all items, with a blank truth for the others; or if these are all, leave sampled out."
+            )
+        return counted
+
     @classmethod
     def check_parts(cls, parts: Sequence[Counted], *, strictly: bool) -> None:
         if any(MADE_UP in part.origin.guesses for part in parts):

@@ -41,7 +41,7 @@ class Link:
     sizes: tuple[int, int]
     """Those of the two clusters, the larger first."""
     pairs: int
-    """The wrong pairs that it put together, each counted twice; of a sample, once for each record that is in it."""
+    """The wrong pairs that it put together, each counted twice; of a sample, those known to be."""
     is_match: bool | None
     """Whether its own two records belong together; None if neither is in the sample."""
 
@@ -175,10 +175,21 @@ class Linkage(Sweep):
         origin = origin.noting(note).guessing(MADE_UP, "made up")
         return Counted(tally, origin=origin, facts=self.counted.design_facts)
 
+    @property
+    def _known_wrong(self) -> Array:
+        """The pairs that each merge is known to join wrongly. Of two records outside a sample nothing is known."""
+        if self._weights is None:
+            return np.asarray(self.gains[0, :-1])
+        merges, is_drawn = self.linked.merges, self._weights > 0
+        outside = np.append(0, np.cumsum(~is_drawn[self._true]))
+        unknown = (
+            2 * (outside[merges.middles] - outside[merges.starts]) * (outside[merges.ends] - outside[merges.middles])
+        )
+        return np.asarray(merges.joined_pairs(None) - unknown - self._gains(is_drawn * 1.0)[1, :-1])
+
     def wrong_links(self, step: int, count: int | None) -> list[Link]:
         merges, ids = self.linked.merges, self.linked.records.keys["id"].levels
-        gains = self.gains if self._weights is None else self._gains(np.sign(self._weights))
-        wrong, found = gains[0, : self._merges_by_step[step]], []
+        wrong, found = self._known_wrong[: self._merges_by_step[step]], []
         for merge in (each for each in largest(wrong, checked_count(count)).tolist() if wrong[each]):
             ends = [merges.left[merge], merges.right[merge]]
             first, second = true = self._true[merges.places[ends]]

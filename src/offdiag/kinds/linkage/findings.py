@@ -15,12 +15,14 @@ from offdiag.kinds.clusterings.findings import PAIR_NAMES, noise_hints, pair_blo
 from offdiag.kinds.clusterings.sample import analysis_of_clusterings
 from offdiag.kinds.linkage.analysis import Link, Linkage
 from offdiag.kinds.scores.analysis import Sweep
+from offdiag.kinds.scores.choice import Chosen
 from offdiag.kinds.scores.choice_findings import ChoiceFindings
 from offdiag.kinds.scores.findings import SweepFindings
 from offdiag.labels.counted import CLUSTER_SAMPLE, Counted
 from offdiag.metrics.curves import Curve
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
+from offdiag.options import ReportOptions
 from offdiag.render.document import Block, Caution, Maker, Section, Table
 from offdiag.reports import words
 from offdiag.reports.checks import check
@@ -71,6 +73,16 @@ class LinkageFindings(SweepFindings):
     of_choice = _ClustersAtChoice
     analysis: Linkage
 
+    def __init__(
+        self, analysis: Sweep, options: ReportOptions, goal: Request | None = None, of: Chosen | None = None
+    ) -> None:
+        super().__init__(analysis, options, goal, of)
+        unsearched = [limit.text for limit in self.limits if not self.limits_the_search(limit)]
+        told = (
+            f"The search was not limited by {words.joined(unsearched)}; to limit it, require the value of a pair score."
+        )
+        self._unsearched = [Caution(told)] if unsearched else []
+
     @classmethod
     def usual_metrics(cls, analysis: Sweep) -> str:
         return "average_precision"
@@ -105,7 +117,7 @@ class LinkageFindings(SweepFindings):
         return [
             self.pictures("precision_recall"),
             first,
-            Section(self._out_of_reach(), leads=True),
+            Section([*self._unsearched, *self._out_of_reach()], leads=True),
             *others,
             *([Section([table, *notes], heading="Over all thresholds")] if self.asked else ()),
             *self._links(),
@@ -141,7 +153,18 @@ class LinkageFindings(SweepFindings):
             ]
             for link in self.links[:_LINKS_SHOWN]
         ]
-        table = Table(["record", "record", "score", "joins clusters of", "wrong pairs", "a true match"], rows, "llrrrl")
+        table = Table(
+            [
+                "record",
+                "record",
+                "score",
+                "joins clusters of",
+                "known wrong pairs" if CLUSTER_SAMPLE in self.counted.facts else "wrong pairs",
+                "a true match",
+            ],
+            rows,
+            "llrrrl",
+        )
         return [
             Section(
                 [table],

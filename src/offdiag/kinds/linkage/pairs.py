@@ -17,6 +17,7 @@ from offdiag.sources.opening import Chooser, is_engine, is_file, opened
 from offdiag.sources.roles import squash
 from offdiag.sources.shapes import UNNAMED
 from offdiag.sources.source import Numbers, Origin, RawCounts
+from offdiag.sources.spellings import number_in
 
 _SIDES = ("left", "right")
 _ENDINGS = (("l", "r"), ("left", "right"), ("1", "2"), ("a", "b"), ("x", "y"))
@@ -72,13 +73,18 @@ def _as_columns(given: Any) -> dict[str, Any]:
         or (isinstance(given, np.ndarray) and given.dtype.names)
     ):
         return {}
+    elif _is_three_by_three(given, tuple) or _is_three_by_three(given, list):
+        raise InputError("These could be three columns or three pairs. Pass a tuple of lists, or a list of tuples.")
     elif isinstance(given, tuple) and len(given) == 3:
-        if all(isinstance(each, tuple) and len(each) == 3 for each in given):
-            raise InputError("These could be three columns or three pairs. Pass a tuple of lists, or a list of tuples.")
         columns = given
     else:
         columns = _of_rows(given.tolist() if isinstance(given, np.ndarray) else given)
     return dict(zip(("left:0", "right:0", "score"), columns, strict=True))
+
+
+def _is_three_by_three(given: Any, kind: type) -> bool:
+    parts = [given, *given] if type(given) in (list, tuple) and len(given) == 3 else []
+    return {type(each) for each in parts} == {kind} and {len(each) for each in parts} == {3}
 
 
 def _of_rows(rows: Iterable[Any]) -> tuple[Any, Any, Any]:
@@ -100,6 +106,11 @@ def _score_column(chooser: Chooser, given: str | None) -> str:
     name = given or next((each for each in _SPLINK_SCORES if each in columns), None) or usual_score(columns, None)
     if name is None:
         raise InputError(f"Name the pairs' scores with score= (--score). Their columns are {listing(columns, 30)}.")
+    if number_in(name) is not None and list(columns) != [str(place + 1) for place in range(len(columns))]:
+        raise InputError(
+            "The pairs seem to have no header. Give the scores' place, as in --score 3; in Python, also pass "
+            "od.File(path, header=False)."
+        )
     return str(chooser.named("score", name))
 
 

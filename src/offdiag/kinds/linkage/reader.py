@@ -11,6 +11,7 @@ from offdiag.counting.links import Merges
 from offdiag.counting.tally import Tally
 from offdiag.counting.values import Scores
 from offdiag.errors import InputError, plural
+from offdiag.kinds.clusterings.keyed import refuse_respelled
 from offdiag.kinds.clusterings.reader import NO_CLUSTER, SAMPLE_OF_CLUSTERS, ClusteringReader
 from offdiag.kinds.linkage.pairs import ScoredPairs, codes_among, read_pairs, text_of
 from offdiag.labels.counted import Counted
@@ -136,6 +137,7 @@ class LinkageReader(ClusteringReader):
         )
         texts = set(map(text_of, truth)) if pairs.origin.from_text or getattr(truth, "_paths", None) else set()
         others = [id for id in pairs.ids if id not in truth and text_of(id) not in texts]
+        refuse_respelled(truth, set(others))
         return objects([*truth, *{text_of(id): id for id in others}.values()])
 
     def missing_advice(self, role: str) -> str | None:

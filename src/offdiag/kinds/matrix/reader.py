@@ -154,6 +154,10 @@ class MatrixReader(Reader):
         if self.depends_on_labels(counted) or (counted.classes.awaited is not None and counted.classes.declared):
             refuse_without_positive(counted.classes)
 
+    @property
+    def takes_any_integers(self) -> bool:
+        return self._allowed is None
+
     def cannot_be_bad(self, actual: Array, predicted: Array) -> bool:
         if actual.ndim > 1:
             refuse_class_axis([actual, predicted])

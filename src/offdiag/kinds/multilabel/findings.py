@@ -54,14 +54,24 @@ class MultilabelFindings(Findings[Multilabel]):
             ),
             Section([table, *notes], heading="Metrics"),
             class_section("label", names, sizes, self.of_label, columns, self.confidence),
-            *([Section(lines, "Most often replaced", on_page=self._replaced)] if lines else ()),
+            *(
+                [
+                    Section(
+                        lines,
+                        "Most often replaced",
+                        f"Most often replaced, up to {_SUBSTITUTIONS_ON_PAGE:,} pairs",
+                        self._replaced,
+                    )
+                ]
+                if lines
+                else ()
+            ),
         ]
 
     def _replaced(self) -> list[Block]:
         found = self.analysis.substitutions(_SUBSTITUTIONS_ON_PAGE)
         rows = [[self.called[missed], self.called[instead], words.amount(count)] for missed, instead, count in found]
-        table = Table(["missed", "wrongly given", "items"], rows, "llr", sortable=True)
-        return [table, *([f"These are the {len(rows):,} commonest."] if len(rows) == _SUBSTITUTIONS_ON_PAGE else ())]
+        return [Table(["missed", "wrongly given", "items"], rows, "llr", sortable=True)]
 
     def data(self) -> dict[str, Any]:
         counts = self.analysis.two_by_twos[self.counted.is_weighted].tolist()

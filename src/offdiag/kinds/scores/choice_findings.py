@@ -89,10 +89,10 @@ class ChoiceFindings:
     def metric_table(self) -> tuple[Table, list[str]]:
         names, place = list(self.called.values()), self.matrix.classes.labels.index(self.matrix.classes.positive)
         sides = {request.name: (names[place], names[1 - place]) for request in self.requests}
-        glosses = {
-            r.name: f"at prevalence {self.search.prevalence:g}" for r in self.requests if self.search.is_restated(r)
-        }
-        return metric_table(self.requests, self.estimates, self.confidence, sides, glosses)
+        restated = {place: request for place, request in enumerate(self.requests) if self.search.is_restated(request)}
+        table, notes = metric_table(self.requests, self.estimates, self.confidence, sides, {})
+        rows = [[self._title(restated[i]), *row[1:]] if i in restated else row for i, row in enumerate(table.rows)]
+        return replace(table, rows=rows), notes
 
     def matrix_section(self) -> Section:
         title = f"Confusion matrix at the threshold {words.threshold(self.chosen.threshold)}"
@@ -173,6 +173,7 @@ class ChoiceFindings:
         return Table(self._header(self.goal), rows, "lrrrrr").pruned()
 
     def _header(self, goal: str) -> list[str]:
+        goal += "" if self.search.prevalence is None else f" at prevalence {self.search.prevalence:g}"
         return ["threshold", self.sweep.terms.flagged, *self.sweep.terms.errors, goal, "chosen saves"]
 
     def _repriced_alternatives(self) -> Table:

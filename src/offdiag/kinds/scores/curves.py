@@ -41,7 +41,7 @@ def kinds_of(sweep: Sweep) -> list[CurveKind]:
 def points(sweep: Sweep, kind: CurveKind, most: int | None = None) -> Points:
     if kind == "decision":
         if not sweep.are_probabilities:
-            raise InputError("A decision curve needs scores that are probabilities, from 0 to 1.")
+            raise InputError("A decision curve needs scores that are the items' probabilities, from 0 to 1.")
         known = [threshold for threshold in _DECISION_THRESHOLDS.tolist() if sweep.knows(threshold)]
         counts = sweep.curve.counts(np.array([sweep.step(threshold) for threshold in known], int))
         benefits = [catalogue["net_benefit"](counts.at(i), threshold=t) for i, t in enumerate(known)]

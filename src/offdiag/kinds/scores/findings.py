@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from offdiag.errors import InputError, plural
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.intervals.requirements import Check, Requirement, refuse_hidden_abstentions
+from offdiag.kinds.matrix import page
+from offdiag.kinds.matrix.analysis import Classification
 from offdiag.kinds.scores import curves, figures
 from offdiag.kinds.scores.analysis import Sweep
 from offdiag.kinds.scores.calibration import CalibrationFindings, outcome_of
@@ -20,6 +22,7 @@ from offdiag.render.document import Block, Caution, Maker, Only, PageBlock, Sect
 from offdiag.reports import words
 from offdiag.reports.findings import Chapter, Findings
 from offdiag.reports.metric_table import metric_table
+from offdiag.reports.panels import group_panels
 from offdiag.reports.words import decimal
 
 if TYPE_CHECKING:
@@ -80,6 +83,13 @@ class SweepFindings(Findings[Sweep]):
         scores = len(self.analysis.steps.thresholds) - 1
         return f"{plural(self.analysis.item_count, 'item')}, {plural(scores, 'distinct score')}"
 
+    def cautions(self) -> list[Caution]:
+        if not self.choice or self.choice.search.prevalence is None:
+            return []
+        return [
+            Caution("Average precision, calibration and the counts are those of these items, at their own prevalence.")
+        ]
+
     def context(self) -> list[str]:
         positive = next(name for label, name in self.called.items() if label == self.classes.positive)
         return [f"The positive class is {positive}; scores from the threshold up are flagged."]
@@ -120,6 +130,17 @@ class SweepFindings(Findings[Sweep]):
             goal: dict[str, Maker] = {"cost" if choice.chosen.is_cost else "goal": lambda _: swept().goal()}
             plots = goal | plots if choice.chosen.is_cost else plots | goal
         return Section([], heading="Every threshold", on_page=on_page, figures=plots)
+
+    def panels(self) -> list[PageBlock]:
+        if not (self.choice and self.analysis.is_grouped):
+            return super().panels()
+        threshold = self.choice.chosen.threshold
+
+        def matrices(part: Sweep, rest: Sweep, name: str) -> list[PageBlock]:
+            own, others = (Classification(each.at(each.step(threshold), threshold)) for each in (part, rest))
+            return [f"At the threshold {words.threshold(threshold)}:", *page.of_part(own, others, self.names, name)]
+
+        return group_panels(self.analysis, self.requests, self.confidence, matrices)
 
     def parts(self) -> list[Chapter]:
         sweep = self.analysis

@@ -94,6 +94,8 @@ class Search:
 
     def __post_init__(self) -> None:
         metric = checked(self.sweep, self.goal).metric
+        if self.prevalence is not None and not self.sweep.classes.labels:
+            raise InputError("The share of pairs that match is set by the clusters. Leave prevalence= out.")
         for requirement in self.requirements:
             checked(self.sweep, requirement.request)
         if metric.best is None or metric.bounds[0] < metric.best < metric.bounds[1]:

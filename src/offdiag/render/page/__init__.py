@@ -98,7 +98,9 @@ def fragment(document: Document, kind: str | None) -> str:
     """The findings, with one matrix or else one table. It has no script, and its style reaches nothing else."""
     told = (block for section in document.sections if section.leads for block in section.page_blocks())
     findings = [
-        each.block if isinstance(each, Only) else each for each in told if getattr(each, "when", "given") == "given"
+        each.block if isinstance(each, Only) else each
+        for each in told
+        if getattr(each, "when", "given") in ("given", "start")
     ]
     makers = document.figures
     shown: Any = makers[kind or next(iter(makers))](View(most=_NOTEBOOK_ROWS)) if makers else None

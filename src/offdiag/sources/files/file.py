@@ -143,7 +143,7 @@ class File:
 
     @property
     def columns(self) -> list[str]:
-        """The names of the columns. In a join, one that several files have is called `file:column`."""
+        """The names of the columns. In a join, one that several files have gets its file's name in front."""
         with self._opened() as source:
             return list(source.columns)
 

@@ -47,11 +47,13 @@ export class Cells {
   about(name) {
     const place = this.names.indexOf(name);
     if (place < 0) return [];
+    const edge = (cell, names) => (cell.row === cell.column ? this.names : names);
     const sides = [
-      ["row", this.rowTotals, (cell) => [this.link(cell.column, this.across), cell.count, cell.ofRow]],
-      ["column", this.columnTotals, (cell) => [this.link(cell.row, this.down), cell.count, cell.ofColumn]],
+      ["row", this.rowTotals, (cell) => [this.link(cell.column, edge(cell, this.across)), cell.count, cell.ofRow]],
+      ["column", this.columnTotals, (cell) => [this.link(cell.row, edge(cell, this.down)), cell.count, cell.ofColumn]],
     ];
-    return sides.map(([side, totals, asRow]) => {
+    const used = sides.filter(([side]) => this.cells.some((cell) => cell[side] === place));
+    return used.map(([side, totals, asRow]) => {
       const [caption, ...header] = this.headings[side];
       const rows = this.cells.filter((cell) => cell[side] === place).map(asRow);
       return tableOf(fill(caption, { name, total: totals[place] }), header, rows, "lrr");

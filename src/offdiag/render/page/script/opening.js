@@ -58,6 +58,7 @@ export function wireOpening(rowsOf, matrices, showClass) {
   const panels = new Map(all(".panel").map((panel) => [keyOf(panel.dataset), panel]));
   const classes = matrices.flatMap((cells) => cells.names.map((name) => keyOf({ family: "class", name })));
   const keys = new Set([...rowsOf.keys(), ...panels.keys(), ...classes]);
+  const hasParts = [...panels.values()].some((panel) => panel.dataset.family !== "model");
   wireSearch(document.querySelector(".search"), [...keys]);
 
   document.addEventListener("click", ({ target }) => {
@@ -75,6 +76,7 @@ export function wireOpening(rowsOf, matrices, showClass) {
       parts.push(make("button", { type: "button", onclick: () => showClass(name) }, "Show it in the whole matrix"));
     }
     dialog.querySelector("h2").replaceChildren(make("small", {}, family), ` ${name}`);
+    if (family === "class" && hasParts) parts.unshift(make("p", {}, "These counts are over all the items."));
     dialog.querySelector(".content").replaceChildren(...parts);
     if (!dialog.open) dialog.showModal();
     dialog.querySelector(".close").focus();
