@@ -184,11 +184,19 @@ def adjusted_mutual_info():
     return Race(lambda: od.ContingencyTable.compute(a, p).score("ami"), {"scikit-learn": (peer, 300)})
 
 
-@case("the same, with clusters of skewed sizes")
-def skewed_mutual_info():
-    a, p = skewed_labels(100_000, 1000)
+def _skewed_mutual_info(a, p):
     peer = partial(metrics.adjusted_mutual_info_score, a, p)
     return Race(lambda: od.ContingencyTable.compute(a, p).score("ami"), {"scikit-learn": (peer, 500)})
+
+
+@case("the same, with log-normal sizes")
+def lognormal_mutual_info():
+    return _skewed_mutual_info(*skewed_labels(100_000, 1000, np.random.default_rng(1).lognormal(size=1000)))
+
+
+@case("the same, with sizes as the inverse of their rank")
+def skewed_mutual_info():
+    return _skewed_mutual_info(*skewed_labels(100_000, 1000))
 
 
 @case("five intervals, 100k binary rows")

@@ -22,9 +22,9 @@ def labels(rows, classes, right=0.8, dtype=np.int64):
     return actual.astype(dtype), predicted.astype(dtype)
 
 
-def skewed_labels(rows, classes, right=0.8):
-    """As `labels`, with each class as common as the inverse of its rank."""
-    random, chances = np.random.default_rng(0), 1 / np.arange(1, classes + 1)
+def skewed_labels(rows, classes, chances=None, right=0.8):
+    """As `labels`, with each class as common as the inverse of its rank, or as `chances` says."""
+    random, chances = np.random.default_rng(0), 1 / np.arange(1, classes + 1) if chances is None else chances
     actual, other = random.permutation(classes)[random.choice(classes, (2, rows), p=chances / chances.sum())]
     return actual, np.where(random.random(rows) < right, actual, other)
 

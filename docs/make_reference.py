@@ -7,14 +7,15 @@ from rich.console import Console
 
 import offdiag as od
 from offdiag.cli import commands
-from offdiag.cli.main import app
+from offdiag.cli.main import app, load_commands
 
 NOTE = "`make docs` writes this page from the code."
 
 
 def command_page():
+    load_commands()
     parts = ["# Command reference", f"{NOTE} {app.help_epilogue}"]
-    for name in (*(command.__name__.replace("_", "-") for command in commands.ALL), "completion"):
+    for name in (*commands.NAMES, "completion"):
         console = Console(file=io.StringIO(), width=110, color_system=None, legacy_windows=False)
         app.help_print([name], console=console)
         shown = console.file.getvalue().replace(app.help_epilogue, "").strip()

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from typing import Any, Generic, Self, TypeVar, Unpack, overload
 
 import numpy as np
 
 from offdiag.errors import InputError, listing
 from offdiag.kinds.matrix.result import ConfusionMatrix
-from offdiag.kinds.registered import KINDS
 from offdiag.labels.classes import as_labels
 from offdiag.labels.counted import Counted
 from offdiag.labels.strata import read_stratum_sizes
 from offdiag.options import BatchColumns, BatchRules, IntoColumns
-from offdiag.results.result import Result
+from offdiag.results.result import KINDS, Result
 from offdiag.results.running import Running
 from offdiag.results.waiting import Waiting
 from offdiag.sources.class_names import read_class_names
@@ -40,12 +40,11 @@ class Accumulator(Generic[_Result]):
     @overload
     def __init__(self, kind: type[_Result], **options: Unpack[BatchRules]) -> None: ...
     def __init__(self, kind: Any = ConfusionMatrix, **options: Unpack[BatchRules]) -> None:
-        computed = [each for each in KINDS.values() if each._kind.is_computed]
         self._type: type[_Result] = kind
-        if not any(self._type is each for each in computed):
-            raise InputError(
-                f"kind must be one of {', '.join(f'od.{each.__name__}' for each in computed)}, not {kind!r}."
-            )
+        if not any(kind is each and each._kind.is_computed for each in KINDS.values()):
+            import_module("offdiag.kinds.registered")
+            names = ", ".join(f"od.{each.__name__}" for each in KINDS.values() if each._kind.is_computed)
+            raise InputError(f"kind must be one of {names}, not {kind!r}.")
         if by_item := [name for name in options if name in BatchColumns.__annotations__]:
             raise InputError(f"{listing(by_item)} differs from item to item, so it goes to update.")
         plain = {name: _copied(name, value) for name, value in options.items()}

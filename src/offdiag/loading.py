@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from offdiag.accumulator import Accumulator
 from offdiag.errors import InputError
-from offdiag.kinds.registered import KINDS
 from offdiag.results.result import Groups, Result
 from offdiag.sources.files.file import File, IntoPath
 from offdiag.sources.source import Origin
@@ -55,6 +54,7 @@ def command_for(result: Result[Any] | Groups[Any]) -> str:
 
 
 def _read(given: IntoPath | File) -> list[Result[Any]]:
+    from offdiag.kinds.registered import KINDS
     from offdiag.storage import document
 
     found = []

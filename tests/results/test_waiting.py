@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import offdiag as od
+from offdiag.counting import codes
 
 RANDOM = np.random.default_rng(0)
 ACTUAL, PREDICTED = RANDOM.integers(2, size=(2, 300))
@@ -42,7 +43,8 @@ def test_a_bad_item_still_raises_at_once(bad):
 
 
 @pytest.mark.parametrize("options", [{"ignore": 255}, {"labels": range(4), "ignore": 255}])
-def test_masks(options):
+def test_masks(options, monkeypatch):
+    monkeypatch.setattr(codes, "ROWS_TO_LOAD_KERNELS", 1000)
     masks, running = RANDOM.choice(np.uint8([0, 1, 2, 3, 255]), (2, 3, 200, 200)), od.Accumulator(**options)
     for pair in masks.swapaxes(0, 1):
         running.update(*pair)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Literal
 
 from cyclopts import App, CycloptsError, Parameter
@@ -21,8 +22,14 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_value",
 )
-for command in commands.ALL:
-    app.command(command)
+
+
+def load_commands(typed: str = "") -> None:
+    """The one that was typed, or else all. Each takes several milliseconds."""
+    for name in [typed] if typed in commands.NAMES else commands.NAMES:
+        if name not in app:
+            function = name.replace("-", "_")
+            app.command(getattr(import_module(f"{commands.__name__}.{function}"), function))
 
 
 @app.command
@@ -33,6 +40,7 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
 
 def run(arguments: Sequence[str], batch: Batch | None = None) -> int:
     """Run one command line, and return its exit status. Its files appear only once all else has succeeded."""
+    load_commands(arguments[0] if arguments else "")
     try:
         with together(batch):
             status = app(list(arguments), exit_on_error=False, print_error=False)

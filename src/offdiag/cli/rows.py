@@ -9,24 +9,8 @@ from cyclopts import Parameter
 
 import offdiag as od
 from offdiag.cli.options import COLUMNS, LABELS, READING, columns_in, labels_in, option, refuse_unused
-from offdiag.kinds.boxes.reader import BoxOptions
-from offdiag.kinds.class_scores.reader import ClassScoresOptions
-from offdiag.kinds.clusterings.reader import ClusteringOptions
-from offdiag.kinds.matrix.reader import MaskOptions, MatrixOptions
-from offdiag.kinds.multilabel.reader import MultilabelOptions
-from offdiag.kinds.scores.reader import SweepOptions
-from offdiag.kinds.spans.reader import SpanOptions
 from offdiag.options import (
-    AbstainOption,
-    BackgroundOption,
-    ClassRules,
-    DelimiterOption,
-    MistakeOptions,
-    ModelOption,
     Option,
-    Options,
-    ScaleOption,
-    SliceOptions,
     declared,
 )
 from offdiag.typed import Typed
@@ -112,50 +96,3 @@ def _flag(declared: Option, in_python: Any) -> object:
         case "labels":
             return Annotated[list[str] | None, option(LABELS, declared.help, allow_leading_hyphen=True)]
     return Annotated[in_python | None, option(READING, declared.help)]
-
-
-@flags_of(MatrixOptions, MultilabelOptions)
-class ReportFlags(Rows):
-    """The flags of `offdiag report`."""
-
-
-@flags_of(Options, ClassRules, AbstainOption, BackgroundOption, DelimiterOption, ScaleOption, ModelOption)
-class CompareFlags(Rows):
-    """The flags of `offdiag compare`."""
-
-
-@flags_of(SweepOptions, ClassScoresOptions)
-class ThresholdFlags(Rows):
-    """The flags of `offdiag threshold`."""
-
-
-@flags_of(ClusteringOptions)
-class ClustersFlags(Rows):
-    """The flags of `offdiag clusters`."""
-
-
-@flags_of(SliceOptions)
-class SliceFlags(Rows):
-    """The flags of `offdiag slices`."""
-
-
-@flags_of(MistakeOptions)
-class MistakeFlags(Rows):
-    """The flags of `offdiag mistakes`."""
-
-
-@flags_of(MaskOptions)
-class MaskFlags(Rows):
-    """The flags of `offdiag masks`."""
-
-    types_labels = True
-
-
-@flags_of(BoxOptions)
-class BoxFlags(Rows):
-    """The flags of `offdiag boxes`."""
-
-
-@flags_of(SpanOptions)
-class SpanFlags(Rows):
-    """The flags of `offdiag spans`."""

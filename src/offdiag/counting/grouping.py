@@ -9,7 +9,7 @@ from offdiag.counting import codes
 from offdiag.counting.codes import Cells, Coded
 
 _LARGEST_PACKED = 1 << 62
-_SMALL_TABLE = 1 << 12
+_SMALL_TABLE, _IN_CACHE = 1 << 12, 1 << 15
 
 
 def renumber(values: Array) -> Coded:
@@ -33,6 +33,14 @@ def group(columns: Sequence[Array], amounts: Sequence[Array | None] = (None,)) -
 
         both = tuned.count_two(columns[0], columns[-1])
         return both if len(columns) == 2 else Cells(both.keys[:1], both.sums)
+    if (
+        len(columns) == 2
+        and len(columns[0]) > 2 * _IN_CACHE
+        and len(amounts) == 1
+        and amounts[0] is None
+        and (small := _in_pieces(*columns))
+    ):
+        return small
     if len(columns) == 2 and (small := _in_small_table(columns[0], columns[1], amounts)):
         return small
     packing = Packing(columns)
@@ -55,6 +63,23 @@ def _in_small_table(a: Array, b: Array, amounts: Sequence[Array | None]) -> Cell
     rows, columns = np.divmod(occupied, width)
     sums = [(counts if amount is None else sum_by(packed, amount, len(counts)))[occupied] for amount in amounts]
     return Cells([_without_gaps(rows, low_a, height), _without_gaps(columns, low_b, width)], sums)
+
+
+def _in_pieces(a: Array, b: Array) -> Cells | None:
+    """Two long columns of a few values from 0 up, a piece at a time, so that each is fetched from memory once."""
+    height, width = (1 << int(np.bitwise_or.reduce(codes.sample(side))).bit_length() for side in (a, b))
+    if height * width > _SMALL_TABLE:
+        return None
+    counts, packed = np.zeros(height * width, np.int64), np.empty(_IN_CACHE, np.int64)
+    for start in range(0, len(a), _IN_CACHE):
+        rows, columns = a[start : start + _IN_CACHE], b[start : start + _IN_CACHE]
+        if not (0 <= int(np.bitwise_or.reduce(rows)) < height and 0 <= int(np.bitwise_or.reduce(columns)) < width):
+            return None
+        piece = np.multiply(rows, width, out=packed[: len(rows)], dtype=np.int64)
+        piece += columns
+        counts += np.bincount(piece, minlength=len(counts))
+    rows, columns = np.divmod(occupied := counts.nonzero()[0], width)
+    return Cells([_without_gaps(rows, 0, height), _without_gaps(columns, 0, width)], [counts[occupied]])
 
 
 def _without_gaps(positions: Array, low: int, size: int) -> Coded:

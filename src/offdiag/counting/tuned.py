@@ -18,7 +18,7 @@ _Extent = tuple[int, int]
 def count_two(a: Array, b: Array) -> Cells:
     """The distinct (a, b) and how often each occurs."""
     if a.dtype == b.dtype == np.uint8:
-        return _listed(np.sum(in_parallel(lambda part: _count_bytes(a[part], b[part]), parts(len(a))), axis=0), 0, 0)
+        return _listed(np.sum(in_parallel(lambda part: count_bytes(a[part], b[part]), parts(len(a))), axis=0), 0, 0)
     # A pass to find the range would take as long as the count, so try a sample's range first.
     cells = _count_dense(a, b, _guess_extent(a), _guess_extent(b))
     if cells:
@@ -106,11 +106,13 @@ def _count_dense(a: Array, b: Array, extent_a: _Extent, extent_b: _Extent) -> Ce
     return _listed(total, low_a, low_b)
 
 
-def _count_bytes(a: Array, b: Array) -> Array:
-    whole, table = len(a) // 8 * 8, np.zeros((256, 256), np.int64)
+def count_bytes(a: Array, b: Array, table: Array | None = None) -> Array:
+    """A table of all pairs of bytes, or the given one with these added."""
+    whole, table = len(a) // 8 * 8, np.zeros((256, 256), np.int64) if table is None else table
     words = (for_kernel(np.ascontiguousarray(side[:whole]).view(np.uint64)) for side in (a, b))
     kernels.count_bytes(next(words), next(words), table)
-    np.add.at(table, (a[whole:], b[whole:]), 1)
+    if whole < len(a):
+        np.add.at(table, (a[whole:], b[whole:]), 1)
     return table
 
 

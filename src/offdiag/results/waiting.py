@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from offdiag.counting.grouping import group
+from offdiag.arrays import Array
+from offdiag.counting import codes
 from offdiag.labels.reader import Reader
 from offdiag.sources import tensors
 from offdiag.sources.device import Library
 
-_SHORT_LIST, _SMALL_ARRAY = 256, 1 << 15
+_SHORT_LIST, _SMALL_ARRAY, _LARGEST_MASK = 256, 1 << 15, 1 << 22
 _MOST_ROWS, _MOST_BATCHES, _MOST_ON_DEVICE = 1 << 18, 1 << 12, 1 << 22
 _PLAIN = frozenset((int, str, bool, float))
 
@@ -39,7 +40,7 @@ class Waiting:
     def clear(self) -> None:
         self._listed: tuple[list[Any], list[Any]] = [], []
         self._arrays: list[tuple[bytes, bytes]] = []
-        self._counted: list[Batch] = []
+        self._bytes: Array | None = None
         self._tensors: list[tuple[Any, Any]] = []
         self._rows = self._rows_on_device = 0
 
@@ -111,19 +112,17 @@ class Waiting:
                 self._arrays.append((actual.tobytes(), predicted.tobytes()))
                 self._rows += actual.size
             return is_sure
-        if not (
-            actual.dtype == predicted.dtype == np.uint8 and self._reader.predicts == "class" and not self._has_scores
-        ):
+        are_masks = actual.dtype == predicted.dtype == np.uint8 and actual.size <= _LARGEST_MASK
+        return are_masks and self._reader.takes_any_integers and self._takes_masks(actual.ravel(), predicted.ravel())
+
+    def _takes_masks(self, actual: Array, predicted: Array) -> bool:
+        """They are counted in less time than a copy takes. Those of only 0 and 1 could be one-hot, and need a look."""
+        if min(codes.sample(actual).max(), codes.sample(predicted).max()) <= 1 or not codes.kernels_pay(len(actual)):
             return False
-        keys, (counts,) = group(
-            [actual.reshape(-1), predicted.reshape(-1)]
-        )  # masks are counted in less than a copy takes
-        cells = Batch(keys[0].distinct[keys[0].codes], keys[1].distinct[keys[1].codes], counts)
-        are_bits = min(key.distinct.max() for key in keys) <= 1  # which could be one-hot, and are looked at whole
-        if is_sure := self._reader.cannot_be_bad(*((actual, predicted) if are_bits else cells[:2])):
-            self._counted.append(cells)
-            self._rows += len(counts)
-        return is_sure
+        from offdiag.counting import tuned
+
+        self._bytes = tuned.count_bytes(actual, predicted, self._bytes)
+        return True
 
     def _takes_tensors(self, actual: Any, predicted: Any) -> bool:
         """Nothing here waits for the device."""
@@ -142,8 +141,9 @@ class Waiting:
         if self._arrays:
             sides = zip(zip(*self._arrays, strict=True), self._types, strict=True)
             yield Batch(*(np.frombuffer(b"".join(side), dtype) for side, dtype in sides))
-        if self._counted:
-            yield Batch(*map(np.concatenate, zip(*self._counted, strict=True)))
+        if self._bytes is not None:
+            cells = self._bytes.nonzero()
+            yield Batch(cells[0], cells[1], self._bytes[cells])
         if self._tensors:
             library = Library(tensors.tensor_library(self._tensors[0][0]))
             yield Batch(*map(library.joined, zip(*self._tensors, strict=True)))

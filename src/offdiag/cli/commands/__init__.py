@@ -1,31 +1,16 @@
-"""The commands: each turns its options into one call of the library."""
+"""One module for each command, with a function of its name. Only the one that runs is loaded."""
 
-from offdiag.cli.commands import (
-    boxes,
-    clusters,
-    compare,
-    masks,
-    merge,
-    metrics,
-    mistakes,
-    report,
-    sample_size,
-    slices,
-    spans,
-    threshold,
-)
-
-ALL = (
-    report.report,
-    clusters.clusters,
-    threshold.threshold,
-    compare.compare,
-    slices.slices,
-    mistakes.mistakes,
-    boxes.boxes,
-    spans.spans,
-    masks.masks,
-    sample_size.sample_size,
-    metrics.metrics,
-    merge.merge,
+NAMES = (
+    "report",
+    "clusters",
+    "threshold",
+    "compare",
+    "slices",
+    "mistakes",
+    "boxes",
+    "spans",
+    "masks",
+    "sample-size",
+    "metrics",
+    "merge",
 )

@@ -9,10 +9,15 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import CHOICE, Content, Reading, labels_in, option, refuse_unused
 from offdiag.cli.output import Output
-from offdiag.cli.rows import BoxFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.boxes.reader import BoxOptions
 from offdiag.options import declared
+
+
+@flags_of(BoxOptions)
+class BoxFlags(Rows):
+    """The flags of `offdiag boxes`."""
 
 
 def boxes(

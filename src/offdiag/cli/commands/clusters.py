@@ -17,11 +17,16 @@ from offdiag.cli.options import (
     option,
 )
 from offdiag.cli.output import Output
-from offdiag.cli.rows import ClustersFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.clusterings.reader import ClusteringOptions
 from offdiag.options import LinkageOptions, declared
 from offdiag.writing import is_among
+
+
+@flags_of(ClusteringOptions)
+class ClustersFlags(Rows):
+    """The flags of `offdiag clusters`."""
 
 
 def clusters(

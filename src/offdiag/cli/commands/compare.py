@@ -6,13 +6,22 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import COLUMNS, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
-from offdiag.cli.rows import CompareFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.class_scores.reader import ClassScoresOptions
 from offdiag.kinds.matrix.reader import MatrixOptions
 from offdiag.kinds.multilabel.reader import MultilabelOptions
 from offdiag.kinds.scores.reader import SweepOptions
-from offdiag.options import declared
+from offdiag.options import (
+    AbstainOption,
+    BackgroundOption,
+    ClassRules,
+    DelimiterOption,
+    ModelOption,
+    Options,
+    ScaleOption,
+    declared,
+)
 from offdiag.results.result import Result
 
 _KINDS: dict[str, tuple[type[Result[Any]], type, str]] = {
@@ -21,6 +30,11 @@ _KINDS: dict[str, tuple[type[Result[Any]], type, str]] = {
     "score": (od.ThresholdSweep, SweepOptions, "--score"),
     "scores": (od.ClassScores, ClassScoresOptions, "--scores"),
 }
+
+
+@flags_of(Options, ClassRules, AbstainOption, BackgroundOption, DelimiterOption, ScaleOption, ModelOption)
+class CompareFlags(Rows):
+    """The flags of `offdiag compare`."""
 
 
 def compare(

@@ -9,8 +9,16 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import Content, Reading
 from offdiag.cli.output import Output
-from offdiag.cli.rows import MaskFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish
+from offdiag.kinds.matrix.reader import MaskOptions
+
+
+@flags_of(MaskOptions)
+class MaskFlags(Rows):
+    """The flags of `offdiag masks`."""
+
+    types_labels = True
 
 
 def masks(

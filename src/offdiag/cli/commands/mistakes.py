@@ -7,7 +7,13 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import COLUMNS, CONTENT, OUTPUT, Reading, columns_in, labels_in, option
 from offdiag.cli.output import OutputPath, refuse_standard_input
-from offdiag.cli.rows import MistakeFlags
+from offdiag.cli.rows import Rows, flags_of
+from offdiag.options import MistakeOptions
+
+
+@flags_of(MistakeOptions)
+class MistakeFlags(Rows):
+    """The flags of `offdiag mistakes`."""
 
 
 def mistakes(

@@ -7,12 +7,17 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import CONTENT, LABELS, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
-from offdiag.cli.rows import ReportFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.matrix.finished import FinishedOptions
 from offdiag.kinds.matrix.reader import MatrixOptions
 from offdiag.kinds.multilabel.reader import MultilabelOptions
 from offdiag.options import declared
+
+
+@flags_of(MatrixOptions, MultilabelOptions)
+class ReportFlags(Rows):
+    """The flags of `offdiag report`."""
 
 
 def report(

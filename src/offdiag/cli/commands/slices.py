@@ -6,7 +6,13 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import COLUMNS, CONTENT, Reading, columns_in, option
 from offdiag.cli.output import Output
-from offdiag.cli.rows import SliceFlags
+from offdiag.cli.rows import Rows, flags_of
+from offdiag.options import SliceOptions
+
+
+@flags_of(SliceOptions)
+class SliceFlags(Rows):
+    """The flags of `offdiag slices`."""
 
 
 def slices(

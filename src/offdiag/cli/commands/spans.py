@@ -9,8 +9,14 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import COLUMNS, CONTENT, Content, Reading, labels_in, option
 from offdiag.cli.output import Output
-from offdiag.cli.rows import SpanFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
+from offdiag.kinds.spans.reader import SpanOptions
+
+
+@flags_of(SpanOptions)
+class SpanFlags(Rows):
+    """The flags of `offdiag spans`."""
 
 
 def spans(

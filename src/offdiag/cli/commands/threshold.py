@@ -7,11 +7,16 @@ import offdiag as od
 from offdiag.cli import options
 from offdiag.cli.options import CHOICE, COLUMNS, READING, Content, Reading, columns_in, option, refuse_unused
 from offdiag.cli.output import Output
-from offdiag.cli.rows import ThresholdFlags
+from offdiag.cli.rows import Rows, flags_of
 from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.class_scores.reader import ClassScoresOptions
 from offdiag.kinds.scores.reader import SweepOptions
 from offdiag.options import declared
+
+
+@flags_of(SweepOptions, ClassScoresOptions)
+class ThresholdFlags(Rows):
+    """The flags of `offdiag threshold`."""
 
 
 def threshold(

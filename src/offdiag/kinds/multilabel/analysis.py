@@ -22,6 +22,7 @@ from offdiag.intervals.spread import Reach, interval, unseen_items
 from offdiag.intervals.tables import Tables
 from offdiag.intervals.unseen import change_without, only_predicted
 from offdiag.kinds.matrix.analysis import Classification, on_every_class
+from offdiag.kinds.multilabel.marks import Marks
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
 from offdiag.labels.ordering import DRAWN_BY
@@ -69,11 +70,18 @@ class Multilabel(OfEachClass):
 
     @cached_property
     def sets(self) -> LabelSets:
-        return self._counter.statistics(self.tally.mass)
+        def listed() -> LabelSets:
+            return self._counter.statistics(self.tally.mass)
+
+        if isinstance(marks := self.counted.cells, Marks):
+            return LabelSets(marks.classes, lambda: listed().items, np.ones(marks.item_count))
+        return listed()
 
     @cached_property
     def two_by_twos(self) -> list[Array]:
         """(labels, 4) as TN, FP, FN and TP: for the items, and perhaps the weights and their squares."""
+        if not self.counted.is_weighted:
+            return [self.sets.classes.as_matrix().counts.round().astype(np.int64)]
         items, *weighted = (
             self._counter.statistics(amount).classes.as_matrix().counts for amount in self.tally.amounts
         )

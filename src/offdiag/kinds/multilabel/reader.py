@@ -11,6 +11,7 @@ from offdiag.arrays import Array
 from offdiag.counting.keys import Key, objects
 from offdiag.counting.values import LabelLists
 from offdiag.errors import InputError, listing, plural
+from offdiag.kinds.multilabel.marks import Marks
 from offdiag.kinds.multilabel.parsing import (
     DELIMITER,
     LISTS,
@@ -43,6 +44,16 @@ class MultilabelReader(Reader):
     takes = MultilabelOptions
     columns: Sequence[Any] | None = None
     """Once indicators have been counted, the label of each of their columns."""
+
+    def read(self, actual: Any, predicted: Any) -> Counted:
+        is_plain = not (self.in_batches or self.compares) and all(
+            v is None or k == "labels" for k, v in self.options.items()
+        )
+        if is_plain and Marks.suit(actual, predicted):
+            first = super().read(*np.zeros((2, 1, actual.shape[1]), bool))  # which settles the labels
+            if marks := Marks.of(actual, predicted, first.classes.levels):
+                return first.with_cells(marks)
+        return super().read(actual, predicted)
 
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
         if not isinstance(delimiter := self.options.get("delimiter"), str | None):

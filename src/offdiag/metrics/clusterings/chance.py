@@ -1,5 +1,10 @@
 """What two clusterings with given cluster sizes share by chance."""
 
+import math
+from decimal import Decimal, localcontext
+from functools import cache
+from itertools import pairwise
+
 import numpy as np
 
 from offdiag.arrays import Array
@@ -11,6 +16,7 @@ MOST_SIZE_PAIRS = 25_000_000  # out of reach of ten million rows, but not of lar
 _PAIRS_AT_ONCE = 1 << 16
 _SMOOTH_VARIANCE = 1e6
 _NEGLIGIBLE = 1e-17
+_SMALL_MEAN, _MOMENTS = 4, 36
 
 
 def expected_cell_logs(true_sizes: Array, predicted_sizes: Array, n: int) -> Array:
@@ -20,13 +26,35 @@ def expected_cell_logs(true_sizes: Array, predicted_sizes: Array, n: int) -> Arr
             f"The clusters come in too many sizes for adjusted mutual information: {len(true_sizes):,} true by "
             f"{len(predicted_sizes):,} predicted, past the limit of {MOST_SIZE_PAIRS:,}. Use adjusted_rand or nmi."
         )
-    a = true_sizes.astype(float).repeat(len(predicted_sizes))
-    b = predicted_sizes.astype(float)[None].repeat(len(true_sizes), axis=0).ravel()
-    result = np.empty(len(a))
-    for start in range(0, len(a), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
-        result[part] = _expected(a[part], b[part], float(n))
-    return result.reshape(len(true_sizes), len(predicted_sizes))
+    a, b = true_sizes.astype(float), predicted_sizes.astype(float)
+    result = _by_moments(a, b, float(n))
+    rows, columns = np.nonzero((np.outer(a, b) > _SMALL_MEAN * n) | ~np.isfinite(result))
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        i, j = rows[start : start + _PAIRS_AT_ONCE], columns[start : start + _PAIRS_AT_ONCE]
+        result[i, j] = _expected(a[i], b[j], float(n))
+    return result
+
+
+@cache
+def _differences() -> Array:
+    """The forward differences of k ln k at 0, from the first on. They cancel too much for floats."""
+    with localcontext(prec=40):
+        row, found = [k * Decimal(max(k, 1)).ln() for k in range(_MOMENTS + 1)], []
+        while row := [after - before for before, after in pairwise(row)]:
+            found.append(float(row[0]))
+    return np.array(found)
+
+
+@np.errstate(all="ignore")
+def _by_moments(a: Array, b: Array, n: float) -> Array:
+    """Newton's series, which is exact to rounding where the mean is small.
+
+    Its term j is a difference times E[k choose j], which is a function of one size times a function of the other.
+    """
+    j, scale = np.arange(_MOMENTS), math.sqrt(n)
+    of_true = (np.maximum(a[:, None] - j, 0) / ((j + 1) * scale)).cumprod(axis=1)
+    of_predicted = (np.maximum(b[:, None] - j, 0) * (scale / np.maximum(n - j, 1))).cumprod(axis=1)
+    return np.asarray((of_true * _differences()) @ of_predicted.T)
 
 
 def _expected(a: Array, b: Array, n: float) -> Array:
