@@ -78,7 +78,7 @@ class Accumulator(Generic[_Result]):
         self._flush()
         given = actual, predicted
         if columns.get("data") is None and not isinstance(actual, os.PathLike):
-            actual, predicted, columns = _as_batch(actual, predicted, columns)
+            actual, predicted, columns = _as_batch(actual, predicted, columns, self._reader.predicts == "regions")
         batch = self._counted(actual, predicted, columns)
         self._running.add([batch])
         if not columns and len(batch.tally):  # an empty batch fits any, and proves nothing
@@ -143,8 +143,8 @@ def _is_one(value: object) -> bool:
     return isinstance(value, str | bytes) or getattr(value, "ndim", int(isinstance(value, Iterable))) == 0
 
 
-def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[Any, Any, Any]:
-    """With a lone item in lists, and each lone value for all the items."""
+def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any], has_fields: bool) -> tuple[Any, Any, Any]:
+    """With a lone item in lists, and each lone value for all the items. Where items have fields, a text names one."""
 
     def each(change: Callable[[Any], Any], given: Any) -> Any:
         return {name: change(one) for name, one in given.items()} if isinstance(given, Mapping) else change(given)
@@ -155,7 +155,7 @@ def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[
     def for_all(column: Any) -> Any:
         return (
             Constant(column.item() if tensor_library(column) or isinstance(column, np.ndarray) else column)
-            if _is_one(column)
+            if _is_one(column) and not (has_fields and isinstance(column, str))
             else column
         )
 
@@ -163,7 +163,7 @@ def _as_batch(actual: Any, predicted: Any, columns: Mapping[str, Any]) -> tuple[
     for name in found.keys() & {"by", "cluster", "within", "strata", "weights", "counts", "examples"}:
         if not (found[name] is False or (name == "strata" and isinstance(found[name], str) and is_side(found[name]))):
             found[name] = each(for_all, found[name])
-    if _is_one(actual):
+    if not has_fields and (_is_one(actual) or (actual is None and _is_one(predicted))):
         actual, predicted = listed(actual), None if "scores" in found else each(listed, predicted)
         found |= {"scores": each(listed, found["scores"])} if "scores" in found else {}
     return actual, predicted, found

@@ -21,7 +21,7 @@ def with_blank_id(result, role):
     return type(result)(result._counted.with_ids(role, lambda id: "" if id == "blank" else id))
 
 
-EXAMPLES = {
+IN_VERSION_1 = {
     "matrix": lambda: od.ConfusionMatrix.compute(ACTUAL, PREDICTED, labels=["z", "unused", "a"], positive="a", **ASIDE),
     "numpy_labels": lambda: od.ConfusionMatrix.compute(np.array([2**64 - 1, 3], np.uint64), np.array([3, 3], np.int8)),
     "bools": lambda: od.ConfusionMatrix.compute([True, True], [True, True]),
@@ -47,4 +47,27 @@ EXAMPLES = {
     "multilabel": lambda: od.MultilabelConfusion.compute(
         [{"a", "b"}, {"a"}, set()], [{"a"}, {"c"}, set()], by=[1, 1, 2]
     ),
+}
+
+TRUE_BOXES = [{"boxes": [[0, 0, 40, 40], [50, 50, 90, 99]], "labels": [1, 2], "iscrowd": [0, 1]}] * 2
+DETECTIONS = [{"boxes": [[0, 0, 40, 44]], "labels": [label], "scores": [0.3 * label]} for label in (1, 2)]
+TAGS, TAGGED = [["B-PER", "I-PER", "O"], ["B-LOC"]], [["B-PER", "O", "I-ORG"], ["B-LOC"]]
+
+EXAMPLES = IN_VERSION_1 | {
+    "strata": lambda: od.ConfusionMatrix.compute(
+        BITS, BITS[::-1], strata=SITES, stratum_sizes={"x": 100, "y": 9}, background=0
+    ),
+    "periods": lambda: od.ConfusionMatrix.compute(BITS, BITS[::-1], by=DAYS, every="day"),
+    "logits": lambda: od.ThresholdSweep.compute(BITS, [-2, 0.5, 0, 3, -1, 1], scale="logit"),
+    "label_scores": lambda: od.ClassScores.compute(
+        [{"a", "b"}, {"a"}, set()], {"a": [0.9, 0.4, 0.5], "b": [0.8, 0.1, 0.2]}
+    ),
+    "boxes": lambda: od.BoxConfusion.compute(TRUE_BOXES, DETECTIONS, iou=0.6),
+    "box_comparison": lambda: od.compare(
+        TRUE_BOXES, {"old": DETECTIONS[::-1], "new": DETECTIONS}, kind=od.BoxConfusion
+    ),
+    "spans": lambda: od.SpanConfusion.compute(TAGS, TAGGED, tokens=[["Ann", "Lee", "left"], ["Oslo"]]),
+    "span_comparison": lambda: od.compare(TAGS, {"old": TAGGED, "new": TAGS}, kind=od.SpanConfusion),
+    "sampled_clusters": lambda: od.ContingencyTable.compute([1, 1, 2, 2, None, None], SITES, sampled="clusters"),
+    "linkage": lambda: od.LinkageSweep.compute({"a": 1, "b": 1, "c": 2}, [("a", "b", 0.9), ("b", "c", 0.4)]),
 }

@@ -2,11 +2,12 @@
 
 import gzip
 import json
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from storage.saved_examples import EXAMPLES
+from storage.saved_examples import EXAMPLES, IN_VERSION_1
 
 import offdiag as od
 
@@ -27,8 +28,7 @@ def test_loaded_equals_the_original(name, tmp_path):
     assert loaded.to_json() == original.to_json()
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize(("name", "version"), [*product(IN_VERSION_1, [1]), *product(EXAMPLES, [2])])
 def test_every_version_opens(name, version):
     """These files are never written again: a later version gets a folder of its own."""
     loaded, original = od.load(Path(__file__).parent / f"version_{version}" / f"{name}.json"), EXAMPLES[name]()

@@ -88,10 +88,10 @@ def test_sentences_in_pandas_and_parquet(tmp_path, reported):
 
 
 def test_binary_masks_add_up_whatever_a_shard_predicts(tmp_path):
-    for name, values in {"truth": [0, 255], "some": [0, 1], "none": [0, 0]}.items():
+    for name, values in {"some truth": [0, 255], "none truth": [0, 255], "some": [0, 1], "none": [0, 0]}.items():
         Image.fromarray(np.array([values], np.uint8)).save(tmp_path / f"{name}.png")
     shards = (
-        od.ConfusionMatrix.from_masks(tmp_path / "truth.png", tmp_path / f"{name}.png", positive=255)
+        od.ConfusionMatrix.from_masks(tmp_path / f"{name} truth.png", tmp_path / f"{name}.png", positive=255)
         for name in ("some", "none")
     )
     assert sum(shards).to_array().tolist() == [[2, 0], [1, 1]]

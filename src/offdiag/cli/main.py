@@ -41,11 +41,14 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
 def run(arguments: Sequence[str], batch: Batch | None = None) -> int:
     """Run one command line, and return its exit status. Its files appear only once all else has succeeded."""
     load_commands(arguments[0] if arguments else "")
+    batch = batch or Batch()
     try:
         with together(batch):
             status = app(list(arguments), exit_on_error=False, print_error=False)
             sys.stdout.flush()
     except BrokenPipeError:
+        if batch.drafts:
+            warn(f"The output was closed before its end, so {batch.drafts[0][1].name} was not written.")
         return CLOSED_PIPE
     except SystemExit as stop:  # Rich, which prints the help, exits with 1 on a closed pipe
         return CLOSED_PIPE if stop.code == 1 else INTERRUPTED

@@ -203,7 +203,9 @@ def interpolate(
                 wrong += before[i + label]
                 if hits[i] >> setting & 1 and mass[i] > 0:
                     right += mass[i]
-                    reached[count], precisions[count] = right / sizes[label], right / (right + wrong)
+                    # Rounded, so that sums of weights meet COCO's grid of recalls just where counts would.
+                    reached[count] = np.rint(right / sizes[label] * 1e12) / 1e12
+                    precisions[count] = right / (right + wrong)
                     count += 1
                 elif not excused[i] >> setting & 1:
                     wrong += mass[i]

@@ -20,6 +20,7 @@ from offdiag.intervals.pulls import ends_of_mean
 from offdiag.intervals.spread import Reach, changes_of, interval, spread_of_blocks
 from offdiag.intervals.tables import Tables
 from offdiag.labels.counted import Counted
+from offdiag.labels.ledger import UNANSWERED_LABELS
 from offdiag.labels.ordering import in_order
 from offdiag.metrics.evaluation import final_values
 from offdiag.metrics.forecasts import Forecasts
@@ -27,7 +28,7 @@ from offdiag.metrics.metric import OfItems, Range
 from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Answers
 from offdiag.sources.source import is_side
-from offdiag.sources.spellings import Label
+from offdiag.sources.spellings import Label, meaning
 
 Route: TypeAlias = tuple[Sample, Request]
 
@@ -83,6 +84,14 @@ class Analysis(Sample):
 
     def estimates(self, requests: Sequence[Request], confidence: Confidence | None) -> list[Estimate]:
         return [column[0] for column in estimate_routed(list(map(self._routed, requests)), confidence)]
+
+    @property
+    def unanswered_classes(self) -> list[str]:
+        """Those that occur, but whose items were all set aside for want of an answer."""
+        if not (labels := self.counted.origin.guesses.get(UNANSWERED_LABELS)):
+            return []
+        answered = set(map(meaning, self.tally.keys["actual"].compact().levels.tolist()))
+        return sorted(label for label in labels if meaning(label) not in answered)
 
     def overlooks_unanswered(self, requests: Sequence[Request]) -> bool:
         """Whether a model could do well on all these metrics by answering less."""

@@ -111,7 +111,15 @@ class Paired(Analysis, Generic[_Member]):
                 obstacles[i] = TOO_BIASED if is_biased else self.why_no_ends()
             else:
                 found[i] = replace(found[i], low=max(float(low), -reach), high=min(float(high), reach), method=method)
-        return [replace(point, reason=point.reason or why) for point, why in zip(found, obstacles, strict=True)]
+        return [
+            replace(
+                point,
+                reason=(point.reason or why)
+                if math.isnan(point.value)
+                else "; ".join(filter(None, (why, point.reason))) or None,
+            )
+            for point, why in zip(found, obstacles, strict=True)
+        ]
 
     def _for_exact_scores(self, request: Request, ends: Ends, model: int, baseline: int) -> Ends:
         low, high = ends[:2]

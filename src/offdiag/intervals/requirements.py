@@ -6,13 +6,14 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from offdiag.errors import InputError
+from offdiag.errors import InputError, listing
 from offdiag.intervals.analysis import Analysis
 from offdiag.intervals.estimate import Estimate
 from offdiag.intervals.gaps import FAIRNESS
 from offdiag.metrics.catalogue import UnknownMetricError
+from offdiag.metrics.formulas.accuracy import accuracy, error_rate
 from offdiag.metrics.request import Request, parse_among
-from offdiag.metrics.statistics import Answers
+from offdiag.metrics.statistics import Answers, Binary
 from offdiag.sources.roles import squash
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -154,9 +155,22 @@ def requirements_in(
     return requirements
 
 
+def _is_over_classes(request: Request, analysis: Analysis) -> bool:
+    if request.label is not None or request.average == "micro" or request.metric in (accuracy, error_rate):
+        return False
+    is_of_positive = request.metric.statistic is Binary and request.is_plain and analysis.classes.positive is not None
+    return request.metric.is_of_classes and not is_of_positive
+
+
 def refuse_hidden_abstentions(analysis: Analysis, requirements: Sequence[Requirement]) -> None:
     """A model must not pass by answering less."""
     requests = [requirement.request for requirement in requirements]
+    averages = [each.text for each in requirements if _is_over_classes(each.request, analysis)]
+    if averages and (lacking := analysis.unanswered_classes):
+        raise InputError(
+            f"{averages[0]!r} is about all the classes, and would leave out {listing(lacking)}, of which no item was "
+            "answered. To count those as wrong, leave abstain= (--abstain) out, and fill in any blanks."
+        )
     if (
         requests
         and all(r.metric.statistic is not Answers for r in requests)

@@ -28,17 +28,17 @@ from offdiag.labels.classes import (
 )
 from offdiag.labels.counted import Counted, labels_in, recoded
 from offdiag.labels.ordering import DRAWN_BY, design_keys
-from offdiag.labels.respelling import one_spelling
 from offdiag.labels.set_aside import NOTHING_ASIDE, UNLABELLED, RowsAside
 from offdiag.options import Missing
 from offdiag.sources.columns import Categories, is_missing
 from offdiag.sources.roles import plain_role
 from offdiag.sources.shapes import FOR_SCORES, MOST_CLASSES, too_many_classes
 from offdiag.sources.source import RawCounts, is_of_a_model, is_side, model_of
-from offdiag.sources.spellings import Label, several_spellings, sort_key, spellings_of_one
+from offdiag.sources.spellings import Label, one_spelling, several_spellings, sort_key, spellings_of_one
 from offdiag.typed import Typed, split_typed
 
 IGNORED_LABELS = "ignored labels"
+UNANSWERED_LABELS = "unanswered labels"
 
 
 USUAL_FIX = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
@@ -53,6 +53,8 @@ class Ledger:
         self.ignored: set[Any] = set()
         self.judged: Callable[[Tally], Key] | None = None
         """Gives each cell's prediction, if those of rows without an actual label are to be kept."""
+        self.unanswered: list[Key] = []
+        """The actual labels of the rows that were set aside for want of an answer."""
         self._aside: set[Any] = set()
         self._marks: dict[tuple[str, str], str] = {}
 
@@ -207,6 +209,8 @@ class Ledger:
     def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = (), unlabelled: Key | None = None) -> None:
         if mask.any():
             rows = self.tally.with_values({}).take(mask)
+            if len(silent) and "actual" in rows.keys:
+                self.unanswered.append(self.tally.keys["actual"].take(np.any(silent, axis=0)))
             keys = design_keys(rows.keys)
             if unlabelled is not None:
                 keys[UNLABELLED] = (

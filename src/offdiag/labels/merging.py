@@ -16,11 +16,12 @@ from offdiag.labels.counted import SAMPLED, Counted, labels_in, recoded
 from offdiag.labels.ledger import IGNORED_LABELS
 from offdiag.labels.ordering import DESIGN_KEYS, in_order
 from offdiag.labels.reader import Reader
-from offdiag.labels.respelling import by_column, by_frequency, columns_of_names, one_spelling
+from offdiag.labels.respelling import by_column, by_frequency, columns_of_names
 from offdiag.labels.set_aside import NOTHING_ASIDE
 from offdiag.labels.strata import as_drawn, weighed
+from offdiag.labels.times import DATE_ORDER
 from offdiag.sources.source import Origin, is_side
-from offdiag.sources.spellings import Spellings, meaning, several_spellings, sort_key, spellings_of_one
+from offdiag.sources.spellings import Spellings, meaning, one_spelling, several_spellings, sort_key, spellings_of_one
 
 EXAMPLES_PER_CELL = 3
 
@@ -59,6 +60,8 @@ def merged(
     if len(orders) > len(set(map(frozenset, orders))):
         raise apart("they name the columns of by= in different orders")
     origin = _origin([part.origin for part in parts], spellings)
+    if len(date_orders := sorted(origin.guesses.get(DATE_ORDER, ()))) > 1:
+        raise apart(f"some dates have the {date_orders[0]}, and some the {date_orders[1]}. Write them like 2026-03-04")
     for name in dict.fromkeys(name for part in parts for name in part.facts):
         the_same((part.facts.get(name) for part in parts), f"their {name}")
     parts = _in_one_form(parts)

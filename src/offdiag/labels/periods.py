@@ -10,7 +10,7 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
-from offdiag.labels.times import is_time, read_times
+from offdiag.labels.times import DATE_ORDER, is_time, times_and_order
 from offdiag.sources.source import Hours, RawCounts, Source
 from offdiag.sources.spellings import is_whole, number_in
 
@@ -79,7 +79,9 @@ def in_periods(raw: RawCounts, every: object) -> RawCounts:
         values = [level for level in keys[role].levels.tolist() if level is not None]
         subject = f"Column {raw.origin.columns[role]!r}" if role in raw.origin.columns else "by"
         if isinstance(every, str):
-            names: list[Any] | None = (times := read_times(values, subject)) and list(map(_NAMES[every], times))
+            times, order = times_and_order(values, subject)
+            names: list[Any] | None = times and list(map(_NAMES[every], times))
+            raw = replace(raw, origin=raw.origin.guessing(DATE_ORDER, order)) if order else raw
         else:
             names = _lower_edges(values, Decimal(repr(every)))
         if names is not None:

@@ -7,7 +7,7 @@ from typing import Any
 from offdiag.arrays import sum_by
 from offdiag.counting.tally import Tally
 from offdiag.labels.counted import Counted
-from offdiag.sources.spellings import meaning, several_spellings
+from offdiag.sources.spellings import meaning, one_spelling, several_spellings
 
 
 def columns_of_names(names: Iterable[Any]) -> list[tuple[Any, ...]]:
@@ -24,15 +24,6 @@ def by_column(changes: Sequence[Callable[[Any], Any]]) -> Callable[[Any], Any]:
         return changes[0](name)
 
     return change
-
-
-def one_spelling(preferred: Iterable[Any], *, from_text: bool = False) -> Callable[[Any], Any]:
-    """A function from any spelling to the first like it in `preferred`. Numbers are spellings only `from_text`."""
-    first: dict[object, Any] = {}
-    for value in preferred:
-        if from_text or isinstance(value, str):
-            first.setdefault(meaning(value), value)
-    return lambda value: first.get(meaning(value), value) if from_text or isinstance(value, str) else value
 
 
 def by_frequency(tally: Tally, role: str) -> list[Any]:

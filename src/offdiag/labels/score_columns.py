@@ -9,7 +9,7 @@ import numpy as np
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import as_labels
 from offdiag.labels.ledger import Ledger
-from offdiag.labels.respelling import by_frequency, one_spelling
+from offdiag.labels.respelling import by_frequency
 from offdiag.labels.suspects import PADDING
 from offdiag.options import AnyOptions
 from offdiag.sources.columns import read_numbers
@@ -18,7 +18,7 @@ from offdiag.sources.opening import Chooser
 from offdiag.sources.roles import squash
 from offdiag.sources.shapes import UNNAMED
 from offdiag.sources.source import Largest
-from offdiag.sources.spellings import is_whole, meaning, number_in
+from offdiag.sources.spellings import is_whole, meaning, number_in, one_spelling
 from offdiag.sources.tensors import is_on_device
 from offdiag.typed import split_typed
 

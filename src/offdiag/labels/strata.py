@@ -109,7 +109,9 @@ def _sampled(counted: Counted) -> dict[Any, int]:
     """A row with a missing value is as if it had not been drawn. One that is ignored is a part of its stratum."""
     parts, aside = [counted.tally.with_values({})], counted.set_aside.cells
     if aside is not None:
-        parts.append(aside.take(~aside.keys["reason"].among(["missing"])))
+        reason = aside.keys["reason"]
+        also_missing = reason.among(["abstained"]) & aside.keys["silent"].among([None])
+        parts.append(aside.take(~(reason.among(["missing"]) | also_missing)))
     cells = Tally.merge([part.project("stratum") for part in parts if "stratum" in part.keys])
     key = cells.keys["stratum"]
     found = zip(key.levels[key.codes].tolist(), cells.items.tolist(), strict=True)

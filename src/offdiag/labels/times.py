@@ -21,18 +21,24 @@ _ORDERS = {
     "month first": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"),
     "year first": ("%y-%m-%d", "%y/%m/%d"),
 }
+DATE_ORDER = "order of dates"
 _SECONDS = 3e8, 4e9  # from 1979 to 2096
 
 
 def read_times(values: Sequence[Any], subject: str) -> list[datetime] | None:
     """Each value's hour, on the clock that it is written in. None if none is a time."""
+    return times_and_order(values, subject)[0]
+
+
+def times_and_order(values: Sequence[Any], subject: str) -> tuple[list[datetime] | None, str | None]:
+    """The order of day, month and year is given if only one fits."""
     parts = list(map(_day_and_hour, values))
     days = {text: _readings(text) for text in dict.fromkeys(day for day, _ in parts if isinstance(day, str))}
     if unreadable := [
         value for value, (day, _) in zip(values, parts, strict=True) if isinstance(day, str) and not days[day]
     ]:
         if len(unreadable) == len(values):
-            return None
+            return None, None
         raise InputError(f"{subject} holds {listing(unreadable, 3)} among times. Write each like 2026-03-04 15:30.")
     orders = [order for order in _ORDERS if all(order in found for found in days.values())]
     # A day that is read as a year of two digits scatters the dates over decades. A few dates could lie so anyway.
@@ -45,11 +51,12 @@ def read_times(values: Sequence[Any], subject: str) -> list[datetime] | None:
             else "has some dates with the day first, and some not"
         )
         raise InputError(f"{subject} {why}, as in {doubtful[0]!r}. Write the dates like 2026-03-04.")
-    return [
+    times = [
         datetime.combine(days[day][orders[0]] if isinstance(day, str) else day, datetime.min.time())
         + timedelta(hours=hour)
         for day, hour in parts
     ]
+    return times, orders[0] if len(orders) == 1 else None
 
 
 def is_time(value: Any) -> bool:

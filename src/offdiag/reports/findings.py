@@ -212,8 +212,13 @@ class Findings(ABC, Generic[_Analysis]):
 
         return Report(Document(self.title, sections), details, self.checks(), self.inputs)
 
+    @property
+    def row(self) -> str:
+        """What is set aside."""
+        return "row"
+
     def _opening(self) -> list[str]:
-        lines = words.provenance(self.counted.origin, self.counted.set_aside, self.analysis.item_count)
+        lines = words.provenance(self.counted.origin, self.counted.set_aside, self.analysis.item_count, self.row)
         if (answered := self.coverage()) is not None:
             lines.append(f"Coverage is {decimal(answered)}; metrics are for that share.")
         if IGNORED in self.classes.others:

@@ -147,7 +147,7 @@ def of_origin(origin: Origin) -> str:
     return f" of {origin.name}" if origin.name else ""
 
 
-def provenance(origin: Origin, set_aside: RowsAside, kept: int) -> list[str]:
+def provenance(origin: Origin, set_aside: RowsAside, kept: int, row: str) -> list[str]:
     """Sentences on which columns were read, and on every row that was not counted."""
     roles: dict[str, list[str]] = {}
     for role, column in origin.columns.items():
@@ -158,7 +158,7 @@ def provenance(origin: Origin, set_aside: RowsAside, kept: int) -> list[str]:
     reasons = {"missing": "with a missing value", "ignored": "ignored", "abstained": "abstained"}
     counts = {reasons[reason]: count for reason, count in set_aside.counts().items() if count}
     if counts:
-        listed = joined(f"{plural(count, 'row')} {reason}" for reason, count in counts.items())
+        listed = joined(f"{plural(count, row)} {reason}" for reason, count in counts.items())
         lines.append(f"Set aside, of {kept + sum(counts.values()):,}: {listed}.")
     return [*lines, *origin.notes]
 

@@ -16,7 +16,7 @@ COUNT_RULE = (
     "negative, missing or not whole",
     f"Counts are whole numbers from 0 to {MOST_ITEMS:,}; for weights use --weight (weights= in Python).",
 )
-SCORE_RULE = "missing or not a number", "Every row needs a score; fix or remove those rows."
+SCORE_RULE = "missing or not a number", "Every row needs a number there; fix or remove those rows."
 
 
 def bad_amounts(subject: str, count: int, where: str, rule: tuple[str, str]) -> InputError:

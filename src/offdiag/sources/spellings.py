@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
@@ -98,6 +98,15 @@ def find_spelled(text: object, labels: Iterable[Any]) -> Any:
     wanted = meaning(text)
     matches = [label for label in labels if meaning(label) == wanted]
     return matches[0] if len(matches) == 1 else text
+
+
+def one_spelling(preferred: Iterable[Any], *, from_text: bool = False) -> Callable[[Any], Any]:
+    """A function from any spelling to the first like it in `preferred`. Numbers are spellings only `from_text`."""
+    first: dict[object, Any] = {}
+    for value in preferred:
+        if from_text or isinstance(value, str):
+            first.setdefault(meaning(value), value)
+    return lambda value: first.get(meaning(value), value) if from_text or isinstance(value, str) else value
 
 
 class Vocabulary:

@@ -1,13 +1,17 @@
 """Whether the counts in a file are those that a kind's reader could have given."""
 
+from typing import get_args
+
 import numpy as np
 
 from offdiag.counting.regions import Regions
 from offdiag.counting.values import LabelLists, Scores
-from offdiag.labels.counted import SAMPLED, Counted, labels_in
+from offdiag.labels.counted import CLUSTER_SAMPLE, EVERY, SAMPLED, Counted, labels_in
 from offdiag.labels.ordering import DESIGN_KEYS
+from offdiag.labels.periods import checked_every
 from offdiag.labels.reader import Reader
 from offdiag.labels.strata import Strata
+from offdiag.options import Sampled
 from offdiag.storage.json_values import require
 
 _FURTHER_KEYS = {*DESIGN_KEYS, "block", "model", "noise of actual"}
@@ -48,5 +52,8 @@ def check_layout(counted: Counted, reader: type[Reader], *, compares: bool) -> N
         strata = Strata.of(counted.tally, counted.facts)
         drawn = np.bincount(strata.of_cell, tally.items, len(strata.sampled))
         require(bool(((drawn <= strata.sampled) & (strata.sampled <= strata.sizes)).all()), "its strata are too small")
+    require(counted.facts.get(CLUSTER_SAMPLE) in (None, *get_args(Sampled)), "its clusters were drawn in no known way")
+    if EVERY in counted.facts:
+        checked_every(counted.facts[EVERY])
     require(reader.predicts != "score" or counted.classes.against_rest, "it has no positive class")
     require(reader.predicts == "class" or not counted.classes.outside, "it has predictions that are no class")

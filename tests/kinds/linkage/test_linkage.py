@@ -182,7 +182,6 @@ def test_a_sample_gives_what_each_clustering_would(sampled):
         assert sweep.at(threshold).interval("bcubed_f1").low == pytest.approx(table.interval("bcubed_f1").low)
     known = {id: cluster for id, cluster in enumerate(true) if not cluster % 4}
     assert compute(known, pairs, sampled=sampled, id=range(600)) == sweep
-    assert compute(known, pairs, sampled=sampled).best().value == pytest.approx(sweep.best().value, abs=0.01)
 
 
 def test_the_tuned_threshold_is_judged_as_tuned():
@@ -215,7 +214,7 @@ def test_pairs_without_a_header(saved, reported, refused, tmp_path):
 
 
 def test_of_a_sample_a_link_has_the_wrong_pairs_that_are_known():
-    sweep = compute({"d": 2, "e": 2}, [*ROWS, ("a", "f", 0.2)], sampled="clusters")
+    sweep = compute({"d": 2, "e": 2}, [*ROWS, ("a", "f", 0.2)], sampled="clusters", id=list("abcdef"))
     assert [(link.right, link.pairs) for link in sweep.wrong_merges()] == [("d", 12), ("f", 4)]
     with pytest.raises(od.InputError, match="one item or two"):
         compute({"1": "a", "2": "a"}, [(1, 2, 0.9)], sampled="clusters")

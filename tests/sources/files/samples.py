@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import sys
 from collections import Counter
 
@@ -76,3 +77,16 @@ def cells(data, **options):
 
 def printed_cells(report):
     return {(cell["actual"], cell["predicted"]): cell["count"] for cell in report["cells"] if cell["count"]}
+
+
+STRESS = int(os.environ.get("OFFDIAG_STRESS", "1"))
+
+
+def damaged(content, pick):
+    content = bytearray(content)
+    for _ in range(pick.randint(1, 3)):
+        start = pick.randrange(len(content) + 1)
+        stop = pick.choice([start, start + 1, start + 1, start + 1, start + 9, len(content)])
+        marks = [b"", b'"', b",", b"\n", b"\r", b"\0", b"[", b"}", b"9" * 12, pick.randbytes(1), pick.randbytes(4)]
+        content[start:stop] = pick.choice(marks)
+    return bytes(content)

@@ -3,18 +3,16 @@
 import gzip
 import io
 import json
-import os
 import random
 import tempfile
 import zipfile
 from collections import Counter
 
 import pytest
-from sources.files.samples import CELLS, FORMATS, HEADER, cells
+from sources.files.samples import CELLS, FORMATS, HEADER, STRESS, cells, damaged
 
 import offdiag as od
 
-STRESS = int(os.environ.get("OFFDIAG_STRESS", "1"))
 MANY = HEADER + "a,a\n" * 300
 RECORD = '{"actual":1,"predicted":1}'
 
@@ -69,16 +67,6 @@ def test_copies_are_removed_after_an_error(tmp_path, monkeypatch):
     with pytest.raises(od.InputError):
         cells(od.File(io.BytesIO(gzip.compress(MANY.encode() + b"b\n"))))
     assert not list(tmp_path.iterdir())
-
-
-def damaged(content, pick):
-    content = bytearray(content)
-    for _ in range(pick.randint(1, 3)):
-        start = pick.randrange(len(content) + 1)
-        stop = pick.choice([start, start + 1, start + 1, start + 1, start + 9, len(content)])
-        marks = [b"", b'"', b",", b"\n", b"\r", b"\0", b"[", b"}", b"9" * 12, pick.randbytes(1), pick.randbytes(4)]
-        content[start:stop] = pick.choice(marks)
-    return bytes(content)
 
 
 def damaged_inside(workbook, pick):

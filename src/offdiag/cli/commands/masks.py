@@ -1,7 +1,7 @@
 """`offdiag masks`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -10,7 +10,7 @@ from offdiag.cli import options
 from offdiag.cli.options import Content, Reading
 from offdiag.cli.output import Output
 from offdiag.cli.rows import Rows, flags_of
-from offdiag.cli.saved import finish
+from offdiag.cli.saved import finish, saved_counts
 from offdiag.kinds.matrix.reader import MaskOptions
 
 
@@ -22,8 +22,8 @@ class MaskFlags(Rows):
 
 
 def masks(
-    truth: Annotated[Path, Parameter(help="A folder of true masks: PNG, TIFF or .npy.")],
-    predicted: Annotated[Path, Parameter(help="A folder of predicted masks with the same names.")],
+    truth: Annotated[Path, Parameter(help="A folder of true masks: PNG, TIFF or .npy. Or saved counts.")],
+    predicted: Annotated[Path | None, Parameter(help="A folder of predicted masks with the same names.")] = None,
     /,
     *,
     flags: MaskFlags = MaskFlags(),
@@ -35,7 +35,14 @@ def masks(
     output: Output = Output(),
 ) -> int:
     """IoU and Dice of segmentation masks, for the set and by image."""
-    reading, read = Reading(encoding=encoding), flags.arguments(None, flags.options, "masks")
-    read["colors"] = reading.beside(read.get("colors"))
-    counted = od.ConfusionMatrix.from_masks(truth, predicted, **read)
+    reading = Reading(encoding=encoding)
+    if predicted is not None:
+        read: dict[str, Any] = flags.arguments(None, flags.options, "masks")
+        read["colors"] = reading.beside(read.get("colors"))
+        counted = od.ConfusionMatrix.from_masks(truth, predicted, **read)
+    elif truth.suffix in (".json", ".gz"):
+        with reading.opened([truth], save) as file:
+            counted = saved_counts(file, "report", reading, flags.given())
+    else:
+        raise od.InputError("Name the true and the predicted masks, or saved counts. See --help.")
     return finish(counted, save, output, reading, names=names, baseline=baseline, **content.arguments())

@@ -29,6 +29,9 @@ def mistakes(
     where: Annotated[
         list[str] | None, option(CONTENT, "Only where this holds, as in site=north, 'age>=40' or 'age<60'. Repeatable.")
     ] = None,
+    baseline: Annotated[
+        str | None, option(CONTENT, "An earlier model's column: only the rows that it got right.")
+    ] = None,
     most: Annotated[int | None, option(CONTENT, "How many rows at most.")] = None,
     format: Annotated[
         Literal["csv", "jsonl", "parquet"] | None, option(OUTPUT, "CSV if not set, or what the extension of -o names.")
@@ -50,6 +53,7 @@ def mistakes(
             threshold=threshold,
             cell=labels_in(cell),
             where=where,
+            baseline=baseline,
             most=most,
             to=output if output and str(output) != "-" else sys.stdout.buffer,
             format=format,

@@ -102,8 +102,7 @@ class Matching:
             self._slots, cells, mass.astype(float), self.areas, low, high, before
         )
         excused = self._bits(excused, size) | _EVERY_IOU * ((self.areas[leaders] < low) | (self.areas[leaders] > high))
-        # COCO compares a recall with its grid as floats. Sums of fractions need some slack to reach it.
-        recalls = _RECALLS - 1e-12 * (mass % 1).any() if on_grid else _RECALLS[:0]
+        recalls = _RECALLS if on_grid else _RECALLS[:0]
         found = np.full((self.classes, len(IOUS)), np.nan)
         run = kernels.for_work(kernels.interpolate, self._work)
         own = mass[cells[leaders]].astype(float)

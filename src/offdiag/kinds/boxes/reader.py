@@ -81,7 +81,8 @@ class BoxReader(RegionReader):
             side.takes_format or side.format == asked for side in sides
         ):
             raise InputError("These formats say what a box's numbers are, so box_format= (--box-format) has no use.")
-        images = Images.of(truth, self._listed_images(actual if truth.in_shares else None))
+        listed = self._listed_images(actual if truth.in_shares else None)
+        images = Images.of(truth, listed)
         names, names_paths = (None, ()) if options.get("names") is None else read_class_names(options["names"])
         of_truth = (names or truth.classes) if truth.in_shares else (truth.classes or names)
         known = list(of_truth.values()) if of_truth else None
@@ -115,11 +116,12 @@ class BoxReader(RegionReader):
             f"{truth.name} against {', '.join(side.name for side in detections)}" if are_files else None, paths=paths
         )
         self._images = images
-        self._order = None if images.ids is None or truth.images is None else _positions(truth.images, images.ids)
+        is_a_list = not isinstance(options.get("images"), str | os.PathLike | None)
+        self._in_order: Any = listed if is_a_list else truth.images if truth.lists_images else None
         return Items(regions[0], regions[1:], images.ids, known, fields, origin)
 
     def for_the_rows(self) -> dict[str, Any]:
-        """Values for each image come in the truth's order, and the images have been sorted by id."""
+        """Values for each image come as the images were listed, and those have been sorted by id."""
 
         def ordered(given: Any) -> Any:
             if isinstance(given, Mapping):
@@ -132,21 +134,21 @@ class BoxReader(RegionReader):
                         "to_numpy()."
                     )
                 return given.to_numpy()[np.argsort(np.array(places))]
-            if (
-                self._order is None
-                or isinstance(given, str)
-                or not isinstance(given, Sized)
-                or len(given) != len(self._order)
-                or names_in(given, len(self._order))
-            ):
+            count = len(self._images.records)
+            if isinstance(given, str) or not isinstance(given, Sized) or len(given) != count or names_in(given, count):
                 return given
-            return (
-                to_host(given)
-                if tensor_library(given)
-                else objects(given)
-                if isinstance(given, list | tuple)
-                else np.asarray(given)
-            )[self._order]
+            if self._images.ids is None or count == 1:
+                return given
+            places = [self._images.place_of(id) for id in self._in_order or ()]
+            if len(places) != count or len(set(places)) != count:
+                raise InputError(
+                    "Nothing says in which order the values for the images come. List all the images in that order as "
+                    "images=, or give a pandas column with their ids as its index, or name a field."
+                )
+            values = to_host(given) if tensor_library(given) else given
+            return (objects(values) if isinstance(values, list | tuple) else np.asarray(values))[
+                np.argsort(np.array(places))
+            ]
 
         found = {name: ordered(self.options.get(name)) for name in PER_ITEM}
         by_id, named = {str(id): name for id, name in self._names.items()}, set(map(str, self._names.values()))
@@ -196,11 +198,6 @@ class BoxReader(RegionReader):
         super().check_total(total)
         if not (0 < total.facts.get("iou", 0) <= 1 and type(total.facts.get("threshold")) is float):
             raise apart("they do not say how their boxes are matched")
-
-
-def _positions(own: Any, ids: Sequence[Any]) -> Array | None:
-    index = {id: place for place, id in enumerate(own)}
-    return np.array([index[id] for id in ids], np.int64) if len(index) == len(ids) else None
 
 
 def _reader_of_file(file: File, role: str, box_format: BoxFormat | None, fields: Sequence[str]) -> Callable[[], Side]:

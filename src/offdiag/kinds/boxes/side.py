@@ -45,6 +45,8 @@ class Side:
     paths: Sequence[Path] = ()
     takes_format: bool = False
     """Whether its own format leaves `format` to the option."""
+    lists_images: bool = True
+    """Whether its images have an order, which those of a table or a folder lack."""
     is_in_order: bool = False
     """Whether it is a list with an entry for each image, beside which another list needs no ids."""
     may_be_names: bool = False

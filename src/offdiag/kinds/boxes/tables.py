@@ -97,6 +97,7 @@ def of_table(data: Any, role: str, box_format: BoxFormat | None, fields: Sequenc
         tally.keys["by:crowd"].among([1, "1", "True", "true"])[rows] if crowd else None,
         images=ids.levels.tolist(),
         records=records,
+        lists_images=False,
         takes_format=takes_format,
         may_be_names=not squash(image).endswith("id"),
         paths=source.origin.paths,

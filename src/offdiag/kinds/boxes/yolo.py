@@ -56,6 +56,7 @@ def of_yolo(folder: Path, *, has_scores: bool) -> Side:
         images=list(files),
         classes=classes,
         in_shares=True,
+        lists_images=False,
         paths=(*paths, *names_paths),
     )
     side.refuse((side.labels.codes != ids) | (ids < 0), "has a class that is no whole number from 0 up.")

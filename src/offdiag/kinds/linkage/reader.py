@@ -132,12 +132,17 @@ class LinkageReader(ClusteringReader):
             )
         if not (self.sampled or getattr(truth, "_rest_alone", False)):
             return objects(truth)
-        chooser.notes.append(
-            "Only the records that the truth or a pair names are counted; to count all, give their ids."
-        )
         texts = set(map(text_of, truth)) if pairs.origin.from_text or getattr(truth, "_paths", None) else set()
         others = [id for id in pairs.ids if id not in truth and text_of(id) not in texts]
         refuse_respelled(truth, set(others))
+        if self.sampled and others:
+            raise InputError(
+                "To estimate for all the records, it must be known which they are. List their ids with id= (--id)."
+            )
+        if not self.sampled:
+            chooser.notes.append(
+                "Only the records that the truth or a pair names are counted; to count all, give their ids."
+            )
         return objects([*truth, *{text_of(id): id for id in others}.values()])
 
     def missing_advice(self, role: str) -> str | None:

@@ -36,7 +36,7 @@ from offdiag.reports.findings import Chapter, Findings, Requirable
 from offdiag.reports.groups import GroupFindings
 from offdiag.reports.metric_table import metric_table
 from offdiag.reports.periods import has_periods
-from offdiag.reports.words import amount, decimal
+from offdiag.reports.words import amount, decimal, joined, shown
 
 _WITH_POSITIVE = (
     "accuracy,error_rate,recall,precision,specificity,negative_predictive_value,false_positive_rate,"
@@ -287,7 +287,7 @@ class MatrixFindings(Findings[Classification]):
             reverse = matrix.exact[(matrix.rows == index[predicted]) & (matrix.columns == index[actual])].sum().item()
             back = f"the reverse {self._times(reverse)}" if reverse else "never the reverse"
             start = "Next:" if lines else "Most confused:"
-            if self.background in (index[actual], index[predicted]):
+            if self.background in (index[actual], index[predicted]) and predicted in self.classes.proper:
                 is_missed = index[predicted] == self.background
                 name, (missed, spurious) = (
                     self.called[actual if is_missed else predicted],
@@ -304,6 +304,10 @@ class MatrixFindings(Findings[Classification]):
                 f"{self._times(count)}; {back}."
             )
         return lines
+
+    @property
+    def row(self) -> str:
+        return "pixel" if self.of_masks else "row"
 
     def _times(self, count: float) -> str:
         if self.analysis.tally.weights is not None:
@@ -323,7 +327,15 @@ class MatrixFindings(Findings[Classification]):
         only_predicted = [label for label in only_predicted if label in self.analysis.listed_classes]
         if self.analysis.classes.from_clusters:
             return []
-        return [words.only_predicted(self.called[label] for label in only_predicted)] if only_predicted else []
+        unanswered = self.analysis.unanswered_classes
+        unknown = [self.called[label] for label in only_predicted if str(label) not in unanswered]
+        left_out = (
+            f"No item was answered of {joined(map(shown, unanswered))}. The averages leave that out, and flatter."
+        )
+        return [
+            *([Caution(left_out)] if unanswered else ()),
+            *([words.only_predicted(unknown)] if unknown else ()),
+        ]
 
     def data(self) -> dict[str, Any]:
         analysis = self.analysis

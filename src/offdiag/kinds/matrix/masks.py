@@ -64,7 +64,7 @@ def _paired(truth: Path, predicted: Path) -> dict[str, tuple[Path, Path]]:
     if is_among(truth, [predicted]):
         raise InputError(f"{truth} is named for both the truth and the predictions.")
     if truth.is_file() and predicted.is_file():
-        return {truth.stem: (truth.absolute(), predicted.absolute())}
+        return {f"{truth.resolve().parent.name}/{truth.stem}": (truth.absolute(), predicted.absolute())}
     sides = [files_by_name(folder.absolute(), _SUFFIXES) for folder in (truth, predicted)]
     for folder, own, others in zip((truth, predicted), sides, sides[::-1], strict=True):
         if lossy := [path for name, path in files_by_name(folder, _LOSSY).items() if name not in own]:

@@ -131,7 +131,11 @@ def _unlabelled(counted: Counted, label: Any) -> Tally:
             "(--flagged, --of)."
         )
     if counted.has("stratum"):
-        raise InputError("Beside a stratified sample, give the unlabelled items as flagged= and of= (--flagged, --of).")
+        raise InputError(
+            "The rows that a stratified sample leaves over are not like the whole. Its prevalence is the true rate of "
+            "the whole already; or give the counts of all the items, labelled or not, as flagged= and of= (--flagged, "
+            "--of)."
+        )
     cells = cells.take(~cells.keys[UNLABELLED].among([None]))
     judged = cells.keys[UNLABELLED].compact()
     if counted.origin.threshold is not None:

@@ -1,6 +1,7 @@
 """An actual and a predicted class for each item. The prediction may be made from scores."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import ABSTAINED, IGNORED, as_labels, plain_label
 from offdiag.labels.counted import BACKGROUND, Counted
-from offdiag.labels.ledger import Ledger
+from offdiag.labels.ledger import UNANSWERED_LABELS, Ledger
 from offdiag.labels.merging import EXAMPLES_PER_CELL, apart
 from offdiag.labels.ordering import in_order
 from offdiag.labels.reader import Reader
@@ -133,6 +134,10 @@ class MatrixReader(Reader):
 
     def settle(self, ledger: Ledger) -> Counted:
         counted = super().settle(ledger)
+        if ledger.unanswered:
+            labels = {plain_label(label) for key in ledger.unanswered for label in key.compact().levels.tolist()}
+            for unanswered in labels - set(counted.tally.keys["actual"].compact().levels.tolist()):
+                counted = replace(counted, origin=counted.origin.guessing(UNANSWERED_LABELS, str(unanswered)))
         if (background := self.options.get("background")) is not None:
             is_one = isinstance(background, Hashable) and not isinstance(background, tuple)
             label, *others = ledger.values("actual", [background]) if is_one else [None]
@@ -178,6 +183,11 @@ class MatrixReader(Reader):
     def check_parts(cls, parts: Sequence[Counted], *, strictly: bool) -> None:
         if any(part.classes.from_clusters for part in parts):
             raise apart("a matrix from matched clusters is not a plain count; add the tables that it came from")
+        images = Counter(name for part in parts if OF_MASKS in part.facts for name in part.group_names)
+        if repeated := [name for name, uses in images.items() if uses > 1]:
+            raise apart(
+                f"several have masks named {listing(repeated, 3)}. Give the folder above theirs, or rename them"
+            )
 
 
 def _check_background(counted: Counted, *, has_threshold: bool) -> None:

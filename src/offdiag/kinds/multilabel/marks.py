@@ -43,7 +43,8 @@ class Marks:
             for start in range(part.start, part.stop, step):
                 rows, sides = slice(start, min(start + step, part.stop)), []
                 for place, side in enumerate((actual[rows], predicted[rows])):
-                    sides.append(marks := side.astype(bool, copy=False))
+                    # A true byte need not be 1: Pillow's are 255.
+                    sides.append(marks := (side.view(np.uint8) if side.dtype == bool else side) != 0)
                     if side.dtype != bool and not (marks == side).all():
                         return None
                     bits[place, rows] = np.packbits(marks, axis=1)

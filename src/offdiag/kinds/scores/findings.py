@@ -51,7 +51,10 @@ class SweepFindings(Findings[Sweep]):
         refuse_hidden_abstentions(analysis, self.requirements)
         self.limits = [each for each in self.requirements if self.is_at_threshold(each.request)]
         if at_threshold := next((limit for limit in self.limits if limit.scope == "difference"), None):
-            raise InputError(f"{at_threshold.text!r} needs a threshold. Save and compare the matrices at one.")
+            raise InputError(
+                f"{at_threshold.text!r} needs a threshold. Save and compare the matrices at one, from --threshold or "
+                "at()."
+            )
         self.asked = [request for request in asked if not self.is_at_threshold(request)] or None
         self.choice, self.why_none = None, ""
         try:

@@ -15,7 +15,7 @@ from offdiag.errors import InputError, listing
 from offdiag.labels.periods import as_written
 from offdiag.labels.times import read_times
 from offdiag.sources.source import Numbers, RawCounts
-from offdiag.sources.spellings import find_spelled, number_in
+from offdiag.sources.spellings import find_spelled, number_in, one_spelling
 
 _TYPED = re.compile(r"(>=|<|!=(?=$)|=)(.*)", re.DOTALL)
 ANY = (-math.inf, math.inf)
@@ -66,7 +66,7 @@ def column_for(name: str, meaning: Any) -> tuple[str, Any]:
     return ("score", Numbers(name)) if is_of_numbers(name, meaning) else ("by", name)
 
 
-def rows_meeting(raw: RawCounts, role: str, name: str, meaning: Any) -> Array:
+def rows_meeting(raw: RawCounts, role: str, name: str, meaning: Any, *, merges: bool) -> Array:
     if role in raw.tally.values:
         scores = raw.tally.values[role]
         low, high = rounded(
@@ -78,6 +78,8 @@ def rows_meeting(raw: RawCounts, role: str, name: str, meaning: Any) -> Array:
     if meaning is None:
         return ~key.among(present)
     if not isinstance(meaning, tuple | list):
+        if merges and (alike := [level for level in present if one_spelling([str(meaning)])(level) == str(meaning)]):
+            return key.among(alike)
         written = {text: level for level in present for text in (as_written(level), str(level))}
         value = meaning if meaning in present else written.get(str(meaning), find_spelled(str(meaning), present))
         if value not in present:

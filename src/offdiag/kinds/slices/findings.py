@@ -96,10 +96,10 @@ class SliceFindings(Findings[Classification]):
         sections += [self._slice(place, found) for place, found in enumerate(self.slices)]
         if told and self.counted.origin.paths:
             conditions = (text for each in self.slices[0].where.items() for text in as_typed(*each))
-            flags = Command(
-                " ".join(f"--where{'=' if text[0] == '-' else ' '}{shlex.quote(text)}" for text in conditions)
-            )
-            hint = "For all the wrong rows in the first one, run offdiag mistakes on the same file and columns, with:"
+            given = [("where", text) for text in conditions]
+            given += [("baseline", self.target.baseline)] if self.target.baseline else []
+            flags = Command(" ".join(f"--{flag}{'=' if v[0] == '-' else ' '}{shlex.quote(v)}" for flag, v in given))
+            hint = "For the first one's wrong rows, run offdiag mistakes on the same file, read in the same way, with:"
             sections.append(Section([hint, flags], on_page=tuple))
         return sections
 

@@ -93,10 +93,12 @@ class Slice:
         target, confidence = self._of.target, self._of.confidence
         estimate = self.estimate
         interval = f" ({words.interval_heading(confidence)} {ends})" if (ends := words.span(estimate)) else ""
+        items, counting = (int(target.counted.tally.items[self._cells & of].sum()) for of in (True, target.counts))
+        part = f", of which {counting:,} count for it" if counting < items else ""
         return (
             f"Where {self._name}, the {self._of.title} is {words.decimal(estimate.value)}{interval}, against "
             f"{words.decimal(self.elsewhere)} elsewhere. That is "
-            f"{plural(int(target.counted.tally.items[self._cells].sum()), 'item')}, with "
+            f"{plural(items, 'item')}{part}, with "
             f"{words.percent(self.share_of_errors)} of all the errors."
         )
 

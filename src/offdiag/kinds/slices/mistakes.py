@@ -42,6 +42,7 @@ def mistakes(
     scores: IntoColumn | Mapping[Any, IntoColumn] = None,
     cell: Sequence[object] | None = None,
     where: Mapping[str, Any] | Iterable[str] | None = None,
+    baseline: IntoColumn = None,
     most: int | None = None,
     library: Library | None = None,
     to: str | os.PathLike[str] | BinaryIO | None = None,
@@ -56,6 +57,7 @@ def mistakes(
         scores: A column of scores or of confidences, or one for each class as in "p_*". Usual names are found unaided.
         cell: Only the rows of this (actual, predicted) cell, which may also be one of right predictions.
         where: Only the rows that meet these conditions: a slice's `where`, or texts such as "age>=40".
+        baseline: The column of an earlier model's predictions. Only the rows that it got right are given.
         most: How many rows at most.
         library: Whose frame to make: "pandas", "polars" or "pyarrow". If not set, that of `data`, or else pandas.
         to: A file or a binary stream to write the rows to, a batch at a time.
@@ -79,9 +81,10 @@ def mistakes(
         source: Any = chooser.source
         if not isinstance(source, MemorySource):
             source.hold_order()
-        places = reader.places(reader.finish(reader.checked(reader.counted_from(chooser, actual, predicted)[1])), cell)[
-            :most
-        ]
+        places = reader.places(reader.rows_of(chooser, actual, predicted), cell)
+        if baseline is not None:
+            places = places[np.isin(places, _right_rows(chooser, actual, baseline, options))]
+        places = places[:most]
         if isinstance(source, MemorySource):
             rows = _rows_in_memory(data, places, library)
             if to is None:
@@ -101,6 +104,12 @@ def mistakes(
         else:
             to.writelines(written(batches, format))
         return len(places)
+
+
+def _right_rows(chooser: Chooser, actual: Any, predicted: Any, options: MistakeOptions) -> Array:
+    reader = _RowReader(cast(AnyOptions, {**options, "counts": False, "threshold": None}), None, ())
+    tally = reader.rows_of(Chooser(chooser.source, has_table=True), actual, predicted).tally
+    return np.asarray(tally.values[_ROW].numbers[tally.keys["actual"].codes == tally.keys["predicted"].codes])
 
 
 def _format_of(to: Any, format: RowFormat | None) -> RowFormat | None:
@@ -195,8 +204,9 @@ class _RowReader(MatrixReader):
         raw = super().count(chooser, {**columns, **further, _ROW: EachRow()}, weights, counts)
         tally = raw.tally
         wanted = np.ones(len(tally), bool)
+        merges = self.options.get("spellings") == "merge"
         for role, (_, name, meaning) in tests.items():
-            wanted &= conditions.rows_meeting(raw, role, name, meaning)
+            wanted &= conditions.rows_meeting(raw, role, name, meaning, merges=merges)
         self._table = np.array([tally.values[role].numbers for role in scores])
         self._wanted = wanted
         values = {role: each for role, each in tally.values.items() if role not in further}
@@ -204,6 +214,9 @@ class _RowReader(MatrixReader):
             raw,
             tally=tally.with_values(values).with_keys({r: key for r, key in tally.keys.items() if r not in further}),
         )
+
+    def rows_of(self, chooser: Chooser, actual: Any, predicted: Any) -> Counted:
+        return self.finish(self.checked(self.counted_from(chooser, actual, predicted)[1]))
 
     def places(self, counted: Counted, cell: Sequence[object] | None) -> Array:
         tally, classes = counted.tally, counted.classes

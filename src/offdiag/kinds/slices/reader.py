@@ -57,9 +57,10 @@ class SliceReader(MatrixReader):
     def count(self, chooser: Chooser, columns: Mapping[str, Any], weights: Any, counts: Any) -> RawCounts:
         source, found, given = chooser.source, list[Surveyed](), self._columns(chooser)
         refuse_too_large(math.comb(len(given), min(self.depth, len(given) // 2)), None)
+        merges = "merge" in (self.options.get("spellings"), source.origin.spellings)
         for name, column in given.items():
             try:
-                found.append(surveyed(source, name, column, columns["actual"], counts))
+                found.append(surveyed(source, name, column, columns["actual"], counts, merges=merges))
             except LeftOutError as reason:
                 self.left_out[name] = str(reason)
         if not found:

@@ -10,18 +10,21 @@ import numpy as np
 from offdiag.arrays import Array, sum_by
 from offdiag.counting.keys import Key
 from offdiag.counting.precision import precision_of, rounded
+from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.kinds.slices.cuts import MOST_VALUES, Cuts
 from offdiag.labels.periods import by_the_hour
+from offdiag.labels.respelling import by_frequency
 from offdiag.labels.times import is_time, read_times
 from offdiag.sources.bins import Bins
 from offdiag.sources.columns import read_column, read_numbers
 from offdiag.sources.memory import MemorySource
 from offdiag.sources.roles import is_named_like_an_id, squash
 from offdiag.sources.source import Numbers, Source
-from offdiag.sources.spellings import number_in
+from offdiag.sources.spellings import number_in, one_spelling
 
 _SAMPLE, _FEW_ROWS = 1000, 50
+_EXACT = 2**53  # larger integers are ids, which floats would confuse
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _OF_TIMES = ("time", "date", "created", "ts")
 
@@ -52,17 +55,17 @@ class Surveyed:
         return np.where(np.isnan(numbers), np.uint8(self.cuts.size), codes) if self.cuts.has_missing else codes
 
 
-def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any) -> Surveyed:
-    """`given` is the column, or its name in the source."""
+def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any, *, merges: bool) -> Surveyed:
+    """`given` is the column, or its name in the source. `merges` makes the spellings of a value one."""
     if isinstance(source, MemorySource):
-        return _in_memory(
-            name, source.column(given), None if counts is None else read_numbers(source.column(counts), "counts")
-        )
+        sizes = None if counts is None else read_numbers(source.column(counts), "counts")
+        return _in_memory(name, source.column(given), sizes, merges)
     cells = [cell for record in source.records(_SAMPLE) if (cell := record[source.columns.index(given)]) is not None]
     texts = set(map(str, cells))
     numbers = {text if _INFINITE.fullmatch(text) else number_in(text) for text in texts}
     has_codes = any(len(text := str(cell)) > 1 and text[0] == "0" and text[1].isdigit() for cell in cells)
     has_codes |= len(numbers) < len(texts) <= MOST_VALUES  # as versions 1.1 and 1.10 are
+    has_codes |= any(text.lstrip("-").isdecimal() and abs(int(text[:99])) > _EXACT for text in texts)
     if cells and None not in numbers and not has_codes and not _names_times(name, cells):
         try:
             tally = source.count({"actual": actual, "score": Numbers(given)}, ["actual"], counts=counts).tally
@@ -82,10 +85,10 @@ def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any) ->
         if "may be one id or two" not in str(error):
             raise
         raise LeftOutError("it has values such as 7 and 7.0, which --spellings settles") from None
-    return _of_levels(name, column, tally.keys["by:0"], tally.items)
+    return _of_levels(name, column, tally.keys["by:0"], tally.items, merges)
 
 
-def _in_memory(name: str, column: Any, counts: Array | None) -> Surveyed:
+def _in_memory(name: str, column: Any, counts: Array | None, merges: bool) -> Surveyed:
     dtype, key = getattr(column, "dtype", None), None
     if isinstance(dtype, np.dtype) and dtype.kind == "M":
         column = np.asarray(column).astype("M8[h]").astype("M8[s]")
@@ -93,6 +96,10 @@ def _in_memory(name: str, column: Any, counts: Array | None) -> Surveyed:
         isinstance(dtype, np.dtype)
         and dtype.kind in "iuf"
         and np.ndim(column) == 1
+        and (
+            dtype.kind == "f"
+            or -_EXACT <= np.asarray(column).min(initial=0) <= np.asarray(column).max(initial=0) <= _EXACT
+        )
         and not _names_times(name, np.asarray(column)[:_SAMPLE].tolist())
     ):
         numbers = np.asarray(column)
@@ -102,8 +109,9 @@ def _in_memory(name: str, column: Any, counts: Array | None) -> Surveyed:
         except InputError:
             raise LeftOutError("not one value for each item") from None
         present = [level for level in key.levels.tolist() if level is not None]
-        if read.categories or not set(map(type, present)) <= {int, float} or _names_times(name, present[:_SAMPLE]):
-            found = _of_levels(name, None, key, counts)
+        are_numbers = all(type(v) is float or (type(v) is int and abs(v) <= _EXACT) for v in present)
+        if read.categories or not are_numbers or _names_times(name, present[:_SAMPLE]):
+            found = _of_levels(name, None, key, counts, merges)
             return replace(found, column=found.coded(key))
         numbers = np.array([np.nan if level is None else level for level in key.levels.tolist()], float)[key.codes]
     found = Surveyed(_cuts_of_numbers(name, numbers, counts), None)
@@ -137,7 +145,13 @@ def _cuts_of_numbers(name: str, numbers: Array, counts: Array | None) -> Cuts:
     return replace(cuts, lone_values=()) if has_infinite else cuts  # the outer bins then hold more than one value
 
 
-def _of_levels(name: str, column: Any, key: Key, items: Array | None) -> Surveyed:
+def _of_levels(name: str, column: Any, key: Key, items: Array | None, merges: bool) -> Surveyed:
+    if merges:
+        cells = Tally({name: key}, np.ones(len(key.codes), np.int64) if items is None else items)
+        spelled = one_spelling(by_frequency(cells, name))
+        found = _of_levels(name, column, key.mapped(spelled), items, False)
+        bins = found.bins or {}
+        return replace(found, bins={v: bins[spelled(v)] for v in key.levels.tolist() if spelled(v) in bins})
     levels = key.levels.tolist()
     counts = np.bincount(key.codes, minlength=len(levels)) if items is None else sum_by(key.codes, items, len(levels))
     present = [place for place, level in enumerate(levels) if level not in (None, "")]

@@ -38,6 +38,8 @@ class Corpus:
     lists_every_document: bool = True
     lists: Sequence[str] = ()
     """The fields that could hold tags or spans."""
+    all_ids: Sequence[Any] = ()
+    """Every column that is named like an id."""
 
     def sentences(self, name: object, side: int) -> Sentences:
         """The column of that name, or else one of the usual `sides`."""
@@ -144,7 +146,9 @@ def of_documents(
     sides = [each[0] if len(each) == 1 else None for each in found]
     id = _first(keys, _OF_DOCUMENT)
     ids = (id and column(id)) or None
-    return Corpus(name, column, sides if is_alone else sides[::-1], where, _first(keys, _OF_TEXT), ids, lists=lists)
+    all_ids = [column(key) for key in sorted(keys) if squash(key) in _OF_DOCUMENT]
+    sides = sides if is_alone else sides[::-1]
+    return Corpus(name, column, sides, where, _first(keys, _OF_TEXT), ids, lists=lists, all_ids=all_ids)
 
 
 def _of_lone_spans(name: str, places: Sequence[str], spans: Sequence[Mapping[str, Any]], is_alone: bool) -> Corpus:
@@ -200,6 +204,9 @@ def refuse_doubtful_predictions(truth: Corpus, other: Corpus) -> None:
 def aligned(corpora: Sequence[Corpus]) -> list[Corpus]:
     """With their sentences in one order: that of their ids if all have such, and else the one that they have."""
     first = corpora[0]
+    if len(set(map(str, first.ids or ()))) < len(first.ids or ()) and all(c.all_ids == first.all_ids for c in corpora):
+        corpora = [replace(corpus, ids=None) for corpus in corpora]  # they name documents, and the rows are sentences
+        first = corpora[0]
     if all(corpus.ids is not None for corpus in corpora):
         listed = [[str(id) for id in corpus.ids or ()] for corpus in corpora]
         complete = [ids for ids, corpus in zip(listed, corpora, strict=True) if corpus.lists_every_document]

@@ -203,8 +203,9 @@ class SpanReader(RegionReader):
     @classmethod
     def check_total(cls, total: Counted) -> None:
         super().check_total(total)
-        places = [regions.columns[end] for regions in total.tally.values.values() for end in ("start", "end")]
-        if not isinstance(total.facts.get("strict"), bool) or any(((p < 0) | (p >= 2**31)).any() for p in places):
+        places = [(regions.columns["start"], regions.columns["end"]) for regions in total.tally.values.values()]
+        are_placed = all(((start >= 0) & (start < end) & (end < 2**31)).all() for start, end in places)
+        if not isinstance(total.facts.get("strict"), bool) or not are_placed:
             raise apart("their spans have no place")
 
 

@@ -13,7 +13,7 @@ _CLEANED = {
     "BLOB": "coalesce(try(decode({0})), {0}::VARCHAR)",
     **dict.fromkeys(("FLOAT", "DOUBLE"), "CASE WHEN NOT isnan({0}) THEN {0} END"),
 }
-_ZONED = "TIMESTAMP WITH TIME ZONE"
+_ZONED = frozenset(("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"))
 
 
 class ParquetRelation(Relation):
@@ -32,7 +32,7 @@ class ParquetRelation(Relation):
         options = f"hive_partitioning = false, can_have_nan = true, union_by_name = {len(kept) > 1}"
         self.relation = f"read_parquet({bind([literals[place] for place in kept])}, {options})"
         names, self._kinds = list(zip(*self.run("DESCRIBE FROM {table}"), strict=True))[:2]
-        if _ZONED in self._kinds:  # or the same file would give other days on another machine
+        if _ZONED.intersection(self._kinds):  # or the same file would give other days on another machine
             self.run("SET TimeZone = 'UTC'")
         # DuckDB renames the second of `label` and `Label`, so the names come from the file's own schema.
         self._fields = _top_level(
@@ -52,7 +52,7 @@ class ParquetRelation(Relation):
         kind, is_own = self._kinds[place] if place < len(self._kinds) else None, place < len(self._fields)
         if kind == "FLOAT":
             return ColumnType(precision="float16" if is_own and "Float16" in str(self._fields[place][1]) else "float32")
-        if kind == _ZONED and is_own and self._has_arrow_schema:
+        if kind in _ZONED and is_own and self._has_arrow_schema:
             from offdiag.sources.files.arrow import time_zone
 
             return ColumnType(zone=time_zone(self._first, self.name, place))

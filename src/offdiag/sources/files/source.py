@@ -26,7 +26,7 @@ from offdiag.sources.files.staging import Staged, Staging
 from offdiag.sources.numbers import parse_counts
 from offdiag.sources.shapes import UNNAMED, spans_rows
 from offdiag.sources.source import EachRow, Largest, Numbers, Origin, RawCounts, Source, Verbatim, with_scores
-from offdiag.sources.spellings import Spellings, Vocabulary, find_spelled, read_ids, tidy
+from offdiag.sources.spellings import Spellings, Vocabulary, find_spelled, one_spelling, read_ids, tidy
 
 if TYPE_CHECKING:
     import pyarrow
@@ -175,7 +175,10 @@ class FileSource(Source):
             return raw.texts[role]
         if role in raw.classes:
             return [None if text is None else vocabulary.label(text) for text in raw.texts[role]]
-        return read_ids(key, raw.texts[role], self.origin.spellings)
+        texts = raw.texts[role]
+        if self.origin.spellings == "merge":
+            texts = list(map(one_spelling(raw.by_frequency(role)), texts))
+        return read_ids(key, texts, self.origin.spellings)
 
     def _counts(self, raw: TextCounts) -> Array:
         """The number that each raw text of the count column stands for."""
