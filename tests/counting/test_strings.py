@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import offdiag as od
 from offdiag.counting.scores import ScoreTally, ranked
-from offdiag.counting.strings import encode_short_strings
+from offdiag.counting.strings import encode_arrow, encode_list
 
 TEXTS = st.lists(st.text("a\0é", max_size=20), min_size=1, max_size=30)
 
@@ -21,7 +21,7 @@ TEXTS = st.lists(st.text("a\0é", max_size=20), min_size=1, max_size=30)
 def test_arrow_strings(first, second, wide, skipped):
     kind = pa.large_string() if wide else pa.string()
     chunks = [pa.array(first, kind)[skipped:], pa.array([], kind), pa.array(second, kind)]
-    texts, key = [*first[skipped:], *second], encode_short_strings(chunks, wide=wide)
+    texts, key = [*first[skipped:], *second], encode_arrow(chunks, wide=wide)
     if max(len(text.encode()) for text in texts) > 32:
         assert key is None
     else:
@@ -30,7 +30,7 @@ def test_arrow_strings(first, second, wide, skipped):
 
 
 def test_many_arrow_strings_are_left_to_arrow():
-    assert encode_short_strings([pa.array(list(map(str, range(3000))))], wide=False) is None
+    assert encode_arrow([pa.array(list(map(str, range(3000))))], wide=False) is None
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,10 @@ def test_ranking_scores_that_differ_in_their_last_bits():
     assert (
         weighted.flagged.tolist() == ScoreTally.count(scores.repeat(weights), positive.repeat(weights)).flagged.tolist()
     )
+
+
+@given(st.lists(st.text(max_size=6) | st.sampled_from(["", "O", "a\0", "\ud800", None, 1]), min_size=1, max_size=30))
+def test_a_list_is_coded_rightly_or_left_alone(values):
+    key = encode_list(values * 700)
+    is_plain = all(type(value) is str and not {"\0", "\ud800"} & set(value) for value in values)
+    assert (key and key.levels[key.codes].tolist()) == (values * 700 if is_plain else None)

@@ -199,9 +199,11 @@ def number_values(values: Array, start: int, table: Array, found: int, codes: Ar
 
 @kernel
 def count_rivals(table: Array, actual: Array, found: Array) -> None:
-    for i in range(len(table) - 1, -1, -1):  # the last rows are still in the cache from being checked
-        row, above, level = table[i], np.int32(0), np.int32(0)
-        own = row[min(max(actual[i], 0), len(row) - 1)]
+    owns = np.empty(len(table), table.dtype)
+    for i in range(len(table)):  # first, so that these jumps do not disturb the reading of whole rows
+        owns[i] = table[i, min(max(actual[i], 0), table.shape[1] - 1)]
+    for i in range(len(table)):
+        row, own, above, level = table[i], owns[i], np.int32(0), np.int32(0)
         for j in range(len(row)):
             above, level = np.int32(above + (row[j] > own)), np.int32(level + (row[j] == own))
         found[i, 0], found[i, 1] = above, level

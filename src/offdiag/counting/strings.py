@@ -1,4 +1,4 @@
-"""The route for long Arrow columns of a few short strings, as class labels are."""
+"""The route for long Arrow columns and lists of a few short strings, as class labels are."""
 
 import sys
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from offdiag.counting.keys import Key, objects
 
 _SLOTS, _MOST_STRINGS, _WORDS = 1 << 13, 1 << 11, 4
 _MIX, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - 13)
+_IN_A_CHUNK = 1 << 13
 _ALL = ~np.uint64(0)
 
 
@@ -51,23 +52,51 @@ def _number_strings(offsets: Array, words: Array, table: Array, found: int, code
     return found
 
 
-def encode_short_strings(chunks: Sequence[Any], *, wide: bool) -> Key | None:
-    """None if there are many distinct strings, or one is long. `wide` says that offsets have 64 bits."""
-    table, found, done = np.zeros((_SLOTS, _WORDS + 2), np.uint64), 0, 0
-    codes = np.empty(sum(map(len, chunks)), np.int16)
-    for chunk in filter(len, chunks):
+def encode_arrow(chunks: Sequence[Any], *, wide: bool) -> Key | None:
+    """`wide` says that offsets have 64 bits."""
+
+    def buffers(chunk: Any) -> tuple[Array, Any]:
         _, offsets, data = chunk.buffers()
-        data = data if data is not None and data.size >= 8 else bytes(data or b"").ljust(8, b"\0")
+        ends = np.frombuffer(offsets, np.int64 if wide else np.int32, chunk.offset + len(chunk) + 1)
+        return ends[chunk.offset :], data or b""
+
+    return _encoded(list(map(buffers, filter(len, chunks))), 0)
+
+
+def encode_list(values: Sequence[Any]) -> Key | None:
+    """To join strings takes a third of the time that it takes to look each up."""
+    chunks = []
+    for start in range(0, len(values), _IN_A_CHUNK):
+        some = values[start : start + _IN_A_CHUNK]
+        try:
+            data = "\0".join(some).encode() + b"\0"
+        except (TypeError, UnicodeError):
+            return None
+        offsets = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1)
+        if len(offsets) != len(some) + 1 or len(data) > 8 * _WORDS * len(some):
+            return None
+        chunks.append((offsets, data))
+    return _encoded(chunks, 1)
+
+
+def _encoded(chunks: Sequence[tuple[Array, Any]], padding: int) -> Key | None:
+    """None if there are many distinct strings, or one is long. Each ends in `padding` bytes that are no part of it."""
+    table, found, done = np.zeros((_SLOTS, _WORDS + 2), np.uint64), 0, 0
+    codes = np.empty(sum(len(offsets) - 1 for offsets, _ in chunks), np.int16)
+    for offsets, data in chunks:
+        data, count = data if len(data) >= 8 else bytes(data).ljust(8, b"\0"), len(offsets) - 1
         words = np.ndarray(len(data) - 7, np.uint64, data, strides=(1,))  # one that starts at each byte
-        offsets = np.frombuffer(offsets, np.int64 if wide else np.int32, chunk.offset + len(chunk) + 1)[chunk.offset :]
         words.flags.writeable = offsets.flags.writeable = False
         found = (
-            _number_strings(offsets, words, table, found, codes[done : done + len(chunk)])
+            _number_strings(offsets, words, table, found, codes[done : done + count])
             if sys.byteorder == "little"
             else -1
         )
         if found < 0:
             return None
-        done += len(chunk)
+        done += count
     used = table[table[:, -1].nonzero()[0]]
-    return Key(codes, objects(row[:_WORDS].tobytes()[: row[_WORDS]].decode() for row in used[used[:, -1].argsort()]))
+    return Key(
+        codes,
+        objects(row[:_WORDS].tobytes()[: int(row[_WORDS]) - padding].decode() for row in used[used[:, -1].argsort()]),
+    )

@@ -2,7 +2,7 @@
 
 import sys
 from array import array as packed_array
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
@@ -129,10 +129,22 @@ def _from_python(values: Any, role: str) -> Column:
         return _from_nested(values, role)
     if len(values) > _SHORT and type(values[0]) is int and (integers := _as_integers(values)) is not None:
         return Column(Key(integers), (len(values),))
-    key = encode(values)
+    key = _few_texts(values) or encode(values)
     if len(key.levels) and hasattr(key.levels[0], "__dlpack__"):  # tensors hash by identity
         key = encode([value.item() for value in values])
     return Column(Key(key.codes, _plain(key.levels)), (len(values),))
+
+
+def _few_texts(values: Sequence[Any]) -> Key | None:
+    """The fast route, where a sample has only plain texts, and repeats them."""
+    if len(values) <= _SHORT or type(values[0]) is not str or not kernels_pay(len(values)):
+        return None
+    sampled = values[:: len(values) // 200 + 1]
+    if set(map(type, sampled)) != {str} or 2 * len(set(sampled)) > len(sampled):
+        return None
+    from offdiag.counting.strings import encode_list
+
+    return encode_list(values)
 
 
 def _pixels(image: Any, role: str) -> Array:
@@ -286,9 +298,9 @@ def _from_arrow(values: Any, role: str) -> Column:
         return _from_numpy(values.to_numpy(), role)
     is_text = arrow.types.is_string(values.type) or arrow.types.is_large_string(values.type)
     if is_text and not values.null_count and kernels_pay(len(values)):
-        from offdiag.counting.strings import encode_short_strings
+        from offdiag.counting.strings import encode_arrow
 
-        if key := encode_short_strings(values.chunks, wide=arrow.types.is_large_string(values.type)):
+        if key := encode_arrow(values.chunks, wide=arrow.types.is_large_string(values.type)):
             return Column(key, (len(values),))
     declared = arrow.types.is_dictionary(values.type)
     coded = (values if declared else values.dictionary_encode()).combine_chunks()

@@ -43,7 +43,7 @@ class Entities(Matched):
             for each in zip(*((s.cells, s.columns["start"], s.columns["end"]) for s in sides), strict=True)
         ]
         place = Packing(places).packed
-        typed = Packing([place, np.concatenate([side.labels.codes for side in sides]).astype(np.int64)]).packed
+        typed = Packing([*places, np.concatenate([side.labels.codes for side in sides]).astype(np.int64)]).packed
         count = len(self.truth.cells)
         free, pairs = [np.arange(count), np.arange(len(self.predicted.cells))], []
         for key in (typed, place):

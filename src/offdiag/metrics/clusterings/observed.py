@@ -179,10 +179,11 @@ class Observed(Partitions):
 
         Such cells stand for those that were not seen (Good 1953), and no spread has a higher expected entropy.
         """
-        true, predicted = (side.size_at_cell / self.n for side in self.sides.values())
-        stray = lone & (true * self.n > 1.001 * self.counts) & (predicted * self.n > 1.001 * self.counts)
-        mass, chance = self.counts[stray], true * predicted
-        expected = mass.sum() * chance[stray] / max(1 - chance[~lone].sum(), 1e-12)
+        true, predicted = (side.size_at_cell for side in self.sides.values())
+        stray = np.flatnonzero(lone & (np.minimum(true, predicted) > 1.001 * self.counts))
+        mass, chance = self.counts.take(stray), np.multiply(true, predicted, dtype=float)
+        unseen = max(1 - float(chance @ ~lone) / self.n**2, 1e-12)
+        expected = chance.take(stray) * (mass.sum() / self.n**2 / unseen)
         found = Observed(self.sides["true"], self.sides["predicted"], self.self_pairs)
         found._unseen_logs = float(mass @ np.maximum(np.log(mass / expected), 0))
         found._histograms, found._matchings = self._histograms, self._matchings
