@@ -18,7 +18,8 @@ from rapidstats.metrics import roc_auc
 from sklearn import metrics
 
 import offdiag as od
-from benchmarks.inputs import labels, scores
+from benchmarks.inputs import by_image, labels, scenes, scores, tagged
+from benchmarks.linkage import scored_pairs
 from benchmarks.timing import best_seconds, duration
 
 SIZES = 100, 100_000, 10_000_000
@@ -97,6 +98,33 @@ def class_scores(n):
     return lambda: od.ClassScores.compute(actual, table).score("hand_till_auc"), [peer]
 
 
+def calibration(n):
+    actual, values = scores(n)
+    peer = partial(metrics.brier_score_loss, actual, values)
+    return lambda: od.ThresholdSweep.compute(actual, values).score("brier"), [peer]
+
+
+def wrong_rows(n):
+    frame = pl.DataFrame(columns(n)).select("actual", "predicted", "site")
+    return lambda: od.mistakes(data=frame), [lambda: frame.filter(pl.col("actual") != pl.col("predicted"))]
+
+
+def boxes(n):
+    images = max(n // 1000, 1)
+    sides = [by_image(side, images) for side in scenes(np.random.default_rng(0), images)]
+    return lambda: str(od.BoxConfusion.compute(*sides, box_format="xywh").report()), []
+
+
+def spans(n):
+    sides = tagged(np.random.default_rng(0), n)
+    return lambda: str(od.SpanConfusion.compute(*sides).report()), []
+
+
+def linkage(n):
+    true, pairs = scored_pairs(np.random.default_rng(0), n // 10, n // 3)
+    return lambda: str(od.LinkageSweep.compute(true, pairs).report()), []
+
+
 def columns(n):
     (a, p), (bit, score) = labels(n, 10), scores(n)
     return {
@@ -107,6 +135,7 @@ def columns(n):
         "score": score,
         "rival": score.round(1),
         "site": np.arange(n) % 50,
+        "day": np.datetime64("2026-01-01") + np.arange(n) * 180 // n,
     }
 
 
@@ -134,12 +163,26 @@ FOLDER = tempfile.TemporaryDirectory(prefix="offdiag-benchmark-")
 REPORTS = {
     "matrix": lambda data: od.ConfusionMatrix.compute(data=data),
     "matrix by group and subject": lambda data: od.ConfusionMatrix.compute(data=data, by="bit", cluster="site"),
+    "stratified sample": lambda data: od.ConfusionMatrix.compute(
+        data=data, strata="site", stratum_sizes=dict.fromkeys(range(50), 10**7)
+    ),
+    "by week, with a trend": lambda data: od.ConfusionMatrix.compute(data=data, by="day", every="week"),
+    "slices": lambda data: od.Slices.compute(data=data, over=["bit", "score", "site"]),
     "comparison": lambda data: od.compare("actual", ["predicted", "other"], data=data),
     "clusterings": lambda data: od.ContingencyTable.compute(data=data),
     "thresholds": lambda data: od.ThresholdSweep.compute("bit", "score", data=data),
     "comparison of scores": lambda data: od.compare("bit", scores=["score", "rival"], data=data),
 }
-COMMANDS = ["report", "report --by site", "clusters", "compare --predicted predicted,other", "threshold --actual bit"]
+COMMANDS = [
+    "report",
+    "report --by site",
+    "report --by day --every week",
+    "clusters",
+    "compare --predicted predicted,other",
+    "threshold --actual bit",
+    "slices --over bit,score,site",
+    "mistakes --most 100",
+]
 WORK = {
     **{f"matrix: {name}": partial(shaped, make) for name, make in SHAPES.items()},
     "matrix: weights": weights,
@@ -150,6 +193,11 @@ WORK = {
     "ROC AUC: weights": partial(auc, weighted=True),
     "Hand-Till AUC, 4 classes": class_scores,
     "multilabel F1, 10 labels": multilabel,
+    "Brier score": calibration,
+    "the wrong rows of a frame": wrong_rows,
+    "report: boxes, an image for each 1,000 rows": boxes,
+    "report: spans, a token for each row": spans,
+    "report: linkage, a pair for each 3 rows": linkage,
     **{f"report: {name}": partial(reported, make) for name, make in REPORTS.items()},
     **{f"`offdiag {arguments}`": partial(command, arguments) for arguments in COMMANDS},
     "cold start: import, and one macro F1": cold,

@@ -15,10 +15,12 @@ from offdiag.intervals.spread import Reach, Spread, interval
 def pulls(tally: ScoreTally, auc: float) -> Array:
     """(negative or positive, steps): the change in the AUC for each unit of weight added there."""
     totals = tally.flagged[:, -1:]
-    above = tally.flagged.copy()  # the share of each class above a step, with its own ties counted half
-    above[:, 1:] += tally.flagged[:, :-1]
-    above /= 2 * totals
-    return np.asarray(np.stack([above[1] - auc, 1 - auc - above[0]]) / totals)
+    found = np.add(tally.flagged[::-1], 0.0)  # twice the other class's weight above a step, with its ties counted half
+    found[:, 1:] += tally.flagged[::-1, :-1]
+    found /= totals[::-1] * [[2], [-2]]
+    found += [[-auc], [1 - auc]]
+    found /= totals
+    return np.asarray(found)
 
 
 def sizes(tally: ScoreTally) -> Array:
@@ -28,7 +30,7 @@ def sizes(tally: ScoreTally) -> Array:
 
 
 def variance(tally: ScoreTally, auc: float) -> float:
-    spread = np.einsum("ij,ij->i", tally.per_step()[2], np.square(pulls(tally, auc)))
+    spread = np.einsum("ij,ij,ij->i", tally.per_step()[2], each := pulls(tally, auc), each)
     return float(spread @ small_sample_factor(sizes(tally)))
 
 

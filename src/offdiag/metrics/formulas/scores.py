@@ -6,7 +6,6 @@ import numpy as np
 
 from offdiag.arrays import Array, dot
 from offdiag.metrics.curves import ClassCurves, Curve, Ranks
-from offdiag.metrics.formulas.rates import false_negative_rate, false_positive_rate
 from offdiag.metrics.metric import Mean, Proportion, metric
 from offdiag.metrics.scales import AUC
 
@@ -71,11 +70,10 @@ def equal_error_rate(c: Curve) -> Array:
     Formula: the false positive rate where the ROC curve, joined by straight lines, meets the miss rate
     Source: Martin, Doddington, Kamm, Ordowski and Przybocki (1997), Eurospeech.
     """
-    counts = c.counts()
-    alarms = false_positive_rate(counts)
-    lead = alarms - false_negative_rate(counts)
-    after = (lead >= 0).argmax(axis=-1, keepdims=True)
-    (a0, a1), (l0, l1) = ([np.take_along_axis(v, i, -1)[..., 0] for i in (after - 1, after)] for v in (alarms, lead))
+    has_met = c.fp * c.positives[..., None] >= (c.positives[..., None] - c.tp) * c.negatives[..., None]
+    after = has_met.argmax(axis=-1, keepdims=True)
+    fp, tp = (np.moveaxis(np.take_along_axis(v, np.append(after - 1, after, -1), -1), -1, 0) for v in (c.fp, c.tp))
+    (a0, a1), (l0, l1) = fp / c.negatives, fp / c.negatives - (1 - tp / c.positives)
     return np.asarray(a0 + (a1 - a0) * l0 / (l0 - l1))
 
 

@@ -41,6 +41,11 @@ class Database:
         self._progress = progress
         self._bound = 0
 
+    def join_as_written(self) -> None:
+        """From now on a join holds its right side in memory. DuckDB cannot tell how long a text file is."""
+        off = "concat_ws(',', nullif(getvariable('off'), ''), 'join_order', 'build_side_probe_side')"
+        self._connection.execute(f"SET disabled_optimizers = {off}")
+
     def close(self) -> None:
         self._connection.close()
 

@@ -19,6 +19,7 @@ def rows_at(tables: Sequence[Relation], places: Array, *, typed: bool) -> Iterat
     first, database = tables[0], tables[0].staging.database
     names = list(dict.fromkeys(name for table in tables for name in table.columns))
     database.register("wanted", pyarrow.table({"place": places + 1, "rank": np.arange(len(places))}))
+    database.join_as_written()
     before, parts = 0, []
     for number, table in enumerate(tables):
         own = ", ".join(f"c{place} AS v{names.index(name)}" for place, name in enumerate(table.columns))
