@@ -159,3 +159,18 @@ def test_a_sampled_sweep_needs_all_the_records():
     with pytest.raises(od.InputError, match="List their ids"):
         od.LinkageSweep.compute(truth, pairs, sampled="clusters")
     assert od.LinkageSweep.compute(truth, pairs, sampled="clusters", id=list("abcd")).n == 4
+
+
+def test_many_small_equal_groups_show_no_gap_in_mcc():
+    random, said = np.random.default_rng(0), 0
+    for _ in range(100):
+        actual, wrong = random.integers(2, size=1500), random.random(1500) < 0.42
+        said += compute(actual, actual ^ wrong, by=random.integers(100, size=1500)).groups.gap("mcc").low > 0
+    assert said <= 9
+
+
+def test_a_heavy_positive_may_hide_among_heavy_negatives():
+    actual, scores = [0] * 30 + [1] * 10, np.arange(40)
+    by_class, by_score = (np.where(scores < cut, 10, 1) for cut in (30, 25))
+    lows = [od.ThresholdSweep.compute(actual, scores, weights=w).interval("roc_auc").low for w in (by_class, by_score)]
+    assert lows[1] < 0.5 < lows[0]

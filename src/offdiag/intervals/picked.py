@@ -82,11 +82,20 @@ def margins_for_all(
         )
     share = np.concatenate([values - floor, top - values]) / span
     end = np.concatenate([lows - floor, top - highs]) / span
-    allowed = stretch**2 / 2 * (share - end) ** 2 / (end * (1 - end))  # the Kullback-Leibler divergence at the limit
+    at_end = (share - end) ** 2 / (2 * end * (1 - end))
+    # A posterior's percentiles lie near the likelihood-ratio limits. Taken for Wilson's, they overstate a small size.
+    is_posterior = np.tile([e.method == "dirichlet" for e in estimates], 2)
+    allowed = stretch**2 * np.where(is_posterior, np.fmax(at_end, _divergence(share, end)), at_end)
     inner, outer = end, np.maximum(share - 2 * stretch**2 * (share - end), 0)
     for _ in range(24):
         middle = (inner + outer) / 2
-        divergence = share * np.log(share / middle) + np.nan_to_num((1 - share) * np.log((1 - share) / (1 - middle)))
-        inner, outer = np.where(divergence < allowed, middle, inner), np.where(divergence < allowed, outer, middle)
+        is_inside = _divergence(share, middle) < allowed
+        inner, outer = np.where(is_inside, middle, inner), np.where(is_inside, outer, middle)
     below, above = np.where(share > end, (share - outer) * span, 0).reshape(2, -1)
     return below, above
+
+
+def _divergence(share: Array, other: Array) -> Array:
+    """Kullback and Leibler's."""
+    rest = np.nan_to_num((1 - share) * np.log((1 - share) / (1 - other)))
+    return np.asarray(share * np.log(share / other) + rest)

@@ -235,7 +235,7 @@ class Sweep(Analysis):
             value = self.score(request)
             if request.metric.is_concordance and confidence.method != "resample":
                 found[request] = delong.auc_interval(
-                    value, self._spread(value, design, confidence), self.effective_size, design, confidence
+                    value, self._spread(value, design, confidence), self._size_beside_unseen, design, confidence
                 )
             elif can_draw and request.metric.statistic is Curve:
                 low, high = value + self._resampled_changes(request.metric, confidence)
@@ -250,6 +250,16 @@ class Sweep(Analysis):
         if self.design.subjects is None:
             return float(delong.sizes(self.steps).min())
         return float(np.nanmin(independent_sizes(self.tally, self.design.subjects, self.tally.values["score"].numbers)))
+
+    @property
+    def _size_beside_unseen(self) -> float:
+        """An unseen item that ranks among the other class may weigh what those do, unless weights go by class alone."""
+        if not self.design.is_weighted:
+            return self.effective_size
+        items, mass, squares = (each.sum(axis=1) for each in self.steps.per_step())
+        if not mass.all() or np.allclose(mass**2, items * squares):
+            return self.effective_size
+        return min(self.effective_size, float((mass * (mass / squares)[::-1]).min()))
 
     def _spread(self, auc: float, design: Design, confidence: Confidence) -> Spread:
         if design.is_simple:
