@@ -54,11 +54,12 @@ class Waiting:
 
     def takes(self, actual: Any, predicted: Any) -> bool:
         """Keep a batch if it is sure to be counted."""
+        if tensors.is_on_device(actual):
+            return self._takes_tensors(actual, predicted) or self._takes_arrays(_on_host(actual), _on_host(predicted))
         if (first := tensors.host_view(actual)) is not None:
             return self._takes_arrays(first, tensors.host_view(predicted))
-        if lists := self._as_lists(actual, predicted):
-            return self._takes_lists_of(*lists)
-        return self._takes_tensors(actual, predicted) or self._takes_arrays(_on_host(actual), _on_host(predicted))
+        lists = self._as_lists(actual, predicted)
+        return lists is not None and self._takes_lists_of(*lists)
 
     def learn(self, actual: Any, predicted: Any) -> None:
         """From a batch with items that was counted."""
