@@ -174,3 +174,40 @@ def test_a_heavy_positive_may_hide_among_heavy_negatives():
     by_class, by_score = (np.where(scores < cut, 10, 1) for cut in (30, 25))
     lows = [od.ThresholdSweep.compute(actual, scores, weights=w).interval("roc_auc").low for w in (by_class, by_score)]
     assert lows[1] < 0.5 < lows[0]
+
+
+@pytest.mark.parametrize("twin", ["né ", " né", "ne\u0301"])
+def test_ids_that_are_one_in_a_file_are_not_silently_two_in_memory(twin, tmp_path):
+    frame = pd.DataFrame({"actual": ["né", twin, "b", "b"], "predicted": [1, 1, 2, 2]})
+    frame.to_csv(path := tmp_path / "ids.csv", index=False)
+    assert od.ContingencyTable.compute(data=path).score("pair_precision") == 1
+    assert od.ContingencyTable.compute(data=frame, spellings="merge").score("pair_precision") == 1
+    assert od.ContingencyTable.compute(data=frame, spellings="keep").score("pair_precision") == 0.5
+    first, rest = (od.ContingencyTable.compute(data=part) for part in (frame[:1], frame[1:]))
+    assert od.merge([first, rest], spellings="merge").score("pair_precision") == 1
+    running = od.Accumulator(od.ContingencyTable)
+    running.update(frame.actual[:1], frame.predicted[:1])
+    for route in (
+        lambda: od.ContingencyTable.compute(data=frame),
+        lambda: od.ContingencyTable.compute([0, 0, 1, 1], frame.predicted, within=frame.actual),
+        lambda: compute([0, 1, 0, 1], [0, 1, 1, 1], cluster=frame.actual),
+        lambda: first + rest,
+        lambda: running.update(frame.actual[1:], frame.predicted[1:]),
+    ):
+        with pytest.raises(od.InputError, match=r"The ids hold .*--spellings merge"):
+            route()
+    assert running.compute() == first
+
+
+def test_ids_may_all_be_padded_or_differ_in_case():
+    assert od.ContingencyTable.compute(["a  ", "a  ", "A  ", "ab "], [1, 1, 1, 2]).score("pair_precision") == 1 / 3
+
+
+def test_a_label_is_an_abstention_in_all_shards_or_in_none():
+    actual, predicted = ["a", "b", "b"], ["a", "?", "b"]
+    abstaining = compute(actual, predicted, abstain="?")
+    with pytest.raises(od.InputError, match="abstention in some"):
+        abstaining + compute(actual, predicted)
+    assert (abstaining + compute(actual, actual)).score("coverage") == 5 / 6
+    also_true = compute(["a", "?"], ["a", "a"], abstain="?")
+    assert (abstaining + also_true).score("accuracy") == 3 / 4

@@ -38,6 +38,7 @@ from offdiag.sources.spellings import Label, one_spelling, several_spellings, so
 from offdiag.typed import Typed, split_typed
 
 IGNORED_LABELS = "ignored labels"
+ABSTENTIONS = "abstentions"
 UNANSWERED_LABELS = "unanswered labels"
 
 
@@ -133,6 +134,8 @@ class Ledger:
         if not set_aside:
             return self.mark(ABSTAINED, given)
         silent = self._holding("predicted", given)
+        named = frozenset(str(plain_label(value)) for value in self.values("predicted", given) if value is not None)
+        self.origin = replace(self.origin, guesses={**self.origin.guesses, ABSTENTIONS: named})
         self._drop("abstained", silent, [silent & ~self._unusable(self._lacking())])
 
     def mark(self, column: str, given: Any) -> None:

@@ -13,7 +13,7 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import NO_CLASSES, Classes, merge_categories, plain_label, refuse_lookalikes, refuse_mixed
 from offdiag.labels.counted import SAMPLED, Counted, labels_in, recoded
-from offdiag.labels.ledger import IGNORED_LABELS
+from offdiag.labels.ledger import ABSTENTIONS, IGNORED_LABELS
 from offdiag.labels.ordering import DESIGN_KEYS, in_order
 from offdiag.labels.reader import Reader
 from offdiag.labels.respelling import by_column, by_frequency, columns_of_names
@@ -21,7 +21,15 @@ from offdiag.labels.set_aside import NOTHING_ASIDE
 from offdiag.labels.strata import as_drawn, weighed
 from offdiag.labels.times import DATE_ORDER
 from offdiag.sources.source import Origin, is_side
-from offdiag.sources.spellings import Spellings, meaning, one_spelling, several_spellings, sort_key, spellings_of_one
+from offdiag.sources.spellings import (
+    Spellings,
+    meaning,
+    one_spelling,
+    refuse_padded_ids,
+    several_spellings,
+    sort_key,
+    spellings_of_one,
+)
 
 EXAMPLES_PER_CELL = 3
 
@@ -79,6 +87,9 @@ def merged(
     for role in ids:
         parts = _with_ids_alike(parts, role, origin)
     tally = Tally.merge([part.tally for part in parts if len(part.tally)] or [parts[0].tally])
+    for names in reader.ids_in(tally).values() if origin.spellings is None and not origin.from_text else ():
+        for column in columns_of_names(names):
+            refuse_padded_ids(column)
     tally = in_order(tally, *(role for role in DESIGN_KEYS if role in tally.keys))
     total = Counted(tally, NO_CLASSES, sum((part.set_aside for part in parts), NOTHING_ASIDE), origin, parts[0].facts)
     if reader.predicts != "id":
@@ -248,6 +259,10 @@ def _classes(parts: Sequence[Counted], total: Counted) -> Classes:
     (refuse_lookalikes if may_mix else refuse_mixed)(classes.labels)
     if both := [label for label in seen if str(label) in total.origin.guesses.get(IGNORED_LABELS, ())]:
         raise apart(f"{listing(dict.fromkeys(both), 3)} is ignored in some, and a class in others")
+    if (abstentions := total.origin.guesses.get(ABSTENTIONS)) and (key := total.tally.keys.get("predicted")):
+        predicted = key.take(total.tally.items > 0).compact().levels.tolist()
+        if both := [label for label in predicted if str(plain_label(label)) in abstentions]:
+            raise apart(f"{listing(both, 3)} is an abstention in some, and a predicted class in others")
     ignored = total.origin.guesses.get(IGNORED_LABELS, frozenset()) - set(
         map(str, total.facts.get("ignored classes", ()))
     )

@@ -20,7 +20,7 @@ from offdiag.options import AnyOptions, CompareOptions, Options
 from offdiag.sources.opening import Chooser, is_file, opened
 from offdiag.sources.roles import find_usual
 from offdiag.sources.source import RawCounts, is_side
-from offdiag.sources.spellings import check_spellings
+from offdiag.sources.spellings import check_spellings, refuse_padded_ids
 from offdiag.sources.unused_columns import refuse_unused_counts
 
 Holds: TypeAlias = Literal["class", "id", "score", "class scores", "classes", "regions", "links"]
@@ -51,6 +51,16 @@ class Reader:
     def names_clusters(cls) -> bool:
         """Whether the truth is ids of clusters, and no classes."""
         return cls.predicts in ("id", "links")
+
+    @classmethod
+    def ids_in(cls, tally: Tally) -> dict[str, list[Any]]:
+        """The subjects, blocks and clusters by role, unless they are plain numbers."""
+        return {
+            role: key.levels.tolist()
+            for role, key in tally.keys.items()
+            if key.levels.dtype == object
+            and (role.startswith(("cluster", "within:", "block")) or (cls.names_clusters() and is_side(role)))
+        }
 
     @classmethod
     def option_names(cls, *, compares: bool = False) -> Collection[str]:
@@ -90,6 +100,9 @@ class Reader:
             suspects.refuse_padding(ledger.tally)
         if not self.in_batches and every is None:
             suspects.refuse_unrepeated_groups(ledger.tally, raw.origin.columns)
+        if ledger.origin.spellings is None and not raw.interpret:
+            for ids in self.ids_in(ledger.tally).values():
+                refuse_padded_ids(ids)
         self.screen(ledger)
         ledger.settle_missing(options.get("missing") or "error", self.missing_advice)
         counted = self.settle(ledger)

@@ -1,17 +1,23 @@
 """One spelling for each label and group, decided for all the data at once."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from offdiag.arrays import sum_by
 from offdiag.counting.tally import Tally
 from offdiag.labels.counted import Counted
-from offdiag.sources.spellings import meaning, one_spelling, several_spellings
+from offdiag.sources.spellings import meaning, one_spelling, several_spellings, tidy
+
+_Meaning = tuple[str, Hashable, object]
+"""What a name is of, in which column, and what it means there."""
 
 
 def columns_of_names(names: Iterable[Any]) -> list[tuple[Any, ...]]:
     """The values in each of the columns that some groups or ids are made of."""
+    names = tuple(names)
+    if not any(issubclass(kind, tuple) for kind in set(map(type, names))):
+        return [names] if names else []
     return list(zip(*(name if isinstance(name, tuple) else (name,) for name in names), strict=False))
 
 
@@ -48,27 +54,32 @@ def with_spellings_merged(tally: Tally, sides: Collection[str]) -> Tally:
 
 
 class SpellingsSoFar:
-    """The labels and groups of an accumulator's batches, so that another spelling is refused in its own batch."""
+    """The labels, groups and ids of an accumulator's batches, so that another spelling is refused in its own batch."""
 
-    def __init__(self) -> None:
-        self._first: dict[tuple[str, int, object], str] = {}
+    def __init__(self, ids_in: Callable[[Tally], Mapping[str, list[Any]]]) -> None:
+        self._ids_in = ids_in
+        self._first: dict[_Meaning, str] = {}
 
-    def new_in(self, parts: Iterable[Counted]) -> dict[tuple[str, int, object], str]:
+    def new_in(self, parts: Iterable[Counted]) -> dict[_Meaning, str]:
         """What `add` is to be given once the parts are accepted."""
-        new: dict[tuple[str, int, object], str] = {}
+        new: dict[_Meaning, str] = {}
         for part in (part for part in parts if part.origin.spellings is None):
-            named = [("The groups", *column) for column in enumerate(columns_of_names(part.group_names))]
-            named += (
-                []
-                if part.classes.declared and part.classes.declared.ordered
-                else [("The labels", 0, part.classes.labels)]
-            )
-            for subject, place, names in named:
+            for subject, place, names in self._columns_of(part):
+                meant = tidy if subject == "The ids" else meaning
                 for name in (name for name in names if isinstance(name, str)):
-                    key = subject, place, meaning(name)
+                    key = subject, place, meant(name)
                     if (first := self._first.get(key) or new.setdefault(key, name)) != name:
                         raise several_spellings(subject, [first, name])
         return new
 
-    def add(self, new: Mapping[tuple[str, int, object], str]) -> None:
+    def _columns_of(self, part: Counted) -> Iterator[tuple[str, Hashable, Sequence[Any]]]:
+        for place, names in enumerate(columns_of_names(part.group_names)):
+            yield "The groups", place, names
+        if not (part.classes.declared and part.classes.declared.ordered):
+            yield "The labels", 0, part.classes.labels
+        for role, ids in self._ids_in(part.tally).items():
+            for place, names in enumerate(columns_of_names(ids)):
+                yield "The ids", (role, place), names
+
+    def add(self, new: Mapping[_Meaning, str]) -> None:
         self._first.update(new)

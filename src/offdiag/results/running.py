@@ -13,7 +13,7 @@ _MOST_WAITING, _CELLS_WORTH_WAITING = 128, 1 << 16
 class Running:
     def __init__(self, reader: Reader) -> None:
         self.parts: list[Counted] = []
-        self._reader, self._spellings = reader, SpellingsSoFar()
+        self._reader, self._spellings = reader, SpellingsSoFar(reader.ids_in)
         self._layouts: set[Hashable] = set()
         self._value_types: set[tuple[str, type]] = set()
         self._cells = 0

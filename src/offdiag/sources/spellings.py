@@ -67,6 +67,18 @@ def several_spellings(subject: str, forms: Sequence[object]) -> InputError:
     return InputError(f"{subject} hold {listing(forms)}, which may be one or several. {_SETTLE}")
 
 
+def refuse_padded_ids(ids: Iterable[object]) -> None:
+    """Ids may differ in case alone. But `a` and `a ` are one in a file, and would silently be two elsewhere."""
+    texts = [id for id in ids if type(id) is str]
+    tidied = list(map(str.strip if "".join(texts).isascii() else tidy, texts))
+    if tidied == texts:
+        return
+    first: dict[str, str] = {}
+    for text, plain in zip(texts, tidied, strict=True):
+        if first.setdefault(plain, text) != text:
+            raise several_spellings("The ids", sorted([first[plain], text]))
+
+
 def _spellings_of_one(texts: frozenset[str]) -> list[str]:
     meanings = list(map(meaning, texts))
     if len(set(meanings)) == len(texts):
