@@ -142,11 +142,13 @@ def test_a_heavy_stratum_without_errors_proves_little():
     )
 
 
-def test_abstentions_leave_no_totals():
+def test_abstentions_are_part_of_the_totals():
     matrix = compute(list("aaabbb"), list("aa?bb?"), abstain="?", strata="actual", stratum_sizes={"a": 9, "b": 9})
-    assert "totals" not in matrix.report().to_dict()
-    with pytest.raises(od.InputError, match="totals are not known"):
+    assert [each["metrics"]["total"]["value"] for each in matrix.report().to_dict()["totals"]] == [9, 9]
+    assert (
         matrix.totals()
+        == compute(list("aaabbb"), list("aaabbb"), strata="actual", stratum_sizes={"a": 9, "b": 9}).totals()
+    )
 
 
 def test_totals_are_in_the_tidy_formats():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from PIL import Image
 
@@ -211,3 +212,70 @@ def test_a_label_is_an_abstention_in_all_shards_or_in_none():
     assert (abstaining + compute(actual, actual)).score("coverage") == 5 / 6
     also_true = compute(["a", "?"], ["a", "a"], abstain="?")
     assert (abstaining + also_true).score("accuracy") == 3 / 4
+
+
+@pytest.fixture
+def in_tokyo():
+    times = pd.to_datetime(["2026-01-31 23:30", "2026-02-01 00:30", "2026-02-01 05:30"]).tz_localize("Asia/Tokyo")
+    return pd.DataFrame({"actual": [0, 1, 1], "predicted": [0, 1, 0], "t": times.as_unit("ns")})
+
+
+@pytest.mark.parametrize("route", ["pandas", "arrow", "pandas on arrow", "parquet"])
+def test_times_and_their_rows_stay_in_their_zone(route, in_tokyo, tmp_path):
+    in_tokyo.to_parquet(path := tmp_path / "tokyo.parquet")
+    table = pa.table(in_tokyo)
+    routes = {"pandas": in_tokyo, "arrow": table, "pandas on arrow": table.to_pandas(types_mapper=pd.ArrowDtype)}
+    data = routes.get(route, path)
+    months = compute(data=data, by="t", every="month").groups
+    assert {month: each.n for month, each in months.items()} == {"2026-01": 1, "2026-02": 2}
+    (time,) = od.mistakes(data=data, where="t>=2026-02-01", library="pandas")["t"]
+    assert str(time) == "2026-02-01 05:30:00+09:00"
+
+
+def test_files_in_different_zones_are_counted_apart(in_tokyo, tmp_path):
+    paths = [tmp_path / "part-0.parquet", tmp_path / "part-1.parquet"]
+    in_tokyo.to_parquet(paths[0])
+    in_tokyo.assign(t=in_tokyo.t.dt.tz_convert("UTC")).to_parquet(paths[1])
+    for data in (paths, paths[::-1], tmp_path):
+        with pytest.raises(od.InputError, match="time zones 'Asia/Tokyo', 'UTC'"):
+            compute(data=data, by="t", every="month")
+    months = od.merge([compute(data=path, by="t", every="month") for path in paths]).groups
+    assert [each.n for each in months.values()] == [4, 2]
+
+
+@pytest.mark.parametrize("more", ["", "y,d\n"])
+def test_shards_that_write_a_number_in_two_ways(more, tmp_path):
+    (first := tmp_path / "first.csv").write_text(f"actual,predicted\n7,a\n8,b\n{more}")
+    (second := tmp_path / "second.csv").write_text("actual,predicted\n7.0,a\n8.0,b\nx,c\n")
+    parts = [od.ContingencyTable.compute(data=path) for path in (first, second)]
+    with pytest.raises(od.InputError, match="one id or two"):
+        od.merge(parts)
+    assert od.merge(parts, spellings="merge").score("adjusted_rand") == 1
+
+
+def test_tied_boxes_rank_by_image_id_in_any_order_of_shards():
+    truth = [{"boxes": [[0, 0, 10, 10]], "labels": [1], "image_id": id} for id in (10, 9)]
+    found = [{"boxes": [box], "labels": [1], "scores": [0.9]} for box in ([0, 0, 10, 10], [50, 50, 60, 60])]
+    hit, miss = (od.BoxConfusion.compute([one], [other]) for one, other in zip(truth, found, strict=True))
+    for total in (od.BoxConfusion.compute(truth, found), hit + miss, miss + hit):
+        assert total.score("ap") == pytest.approx(0.5 * 51 / 101)
+        assert "Some image ids" not in str(total.report())
+    assert "Some image ids" in str((hit + hit).report())
+
+
+def test_logits_on_the_edges_of_bins_fall_as_their_probabilities_do():
+    chances = np.array([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9] * 2 + [0.15, 0.25, 0.35, 0.55, 0.65, 0.75, 0.85])
+    actual, metric = [1] * 16 + [0] * 7, "calibration_error(bins=10)"
+    of_logits = od.ThresholdSweep.compute(actual, np.log(chances / (1 - chances)), scale="logit")
+    assert of_logits.score(metric) == pytest.approx(od.ThresholdSweep.compute(actual, chances).score(metric))
+
+
+def test_mistakes_name_the_column_at_fault():
+    frame = pd.DataFrame({"actual": list("bba"), "predicted": list("bab"), "old": list("xyz")}, index=[7, 3, 5])
+    assert od.mistakes(data=frame, library="polars").columns == list(frame)
+    with pytest.raises(od.InputError, match="column odd"):
+        od.mistakes(data=frame.assign(odd=[1, "a", 2.5]), library="polars")
+    with pytest.raises(od.InputError, match="column 'old' must hold numbers"):
+        od.mistakes(data=frame, where="old>=40")
+    with pytest.raises(od.InputError, match="none of the actual classes"):
+        od.mistakes(data=frame, baseline="old")

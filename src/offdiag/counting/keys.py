@@ -73,6 +73,10 @@ class Key:
         mine, theirs = both.codes.reshape(2, -1)
         return Key(np.where(where, theirs, mine), both.levels).compact()
 
+    def filled(self, where: Array, value: Any) -> "Key":
+        """This key with one value at some entries."""
+        return self.replaced(where, Key(np.zeros(len(self.codes), np.uint8), objects([value])))
+
     def among(self, wanted: Iterable[object]) -> Array:
         """A mask of the entries whose value equals one of `wanted`."""
         wanted = set(wanted)

@@ -20,7 +20,6 @@ from offdiag.intervals.pulls import ends_of_mean
 from offdiag.intervals.spread import Reach, changes_of, interval, spread_of_blocks
 from offdiag.intervals.tables import Tables
 from offdiag.labels.counted import Counted
-from offdiag.labels.ledger import UNANSWERED_LABELS
 from offdiag.labels.ordering import in_order
 from offdiag.metrics.evaluation import final_values
 from offdiag.metrics.forecasts import Forecasts
@@ -88,10 +87,10 @@ class Analysis(Sample):
     @property
     def unanswered_classes(self) -> list[str]:
         """Those that occur, but whose items were all set aside for want of an answer."""
-        if not (labels := self.counted.origin.guesses.get(UNANSWERED_LABELS)):
+        if not (labels := set(map(self.counted.class_of, self.counted.set_aside.unanswered_labels()))):
             return []
         answered = set(map(meaning, self.tally.keys["actual"].compact().levels.tolist()))
-        return sorted(label for label in labels if meaning(label) not in answered)
+        return sorted(str(label) for label in labels if meaning(label) not in answered)
 
     def overlooks_unanswered(self, requests: Sequence[Request]) -> bool:
         """Whether a model could do well on all these metrics by answering less."""

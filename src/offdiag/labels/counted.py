@@ -13,7 +13,7 @@ from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.labels.classes import NO_CLASSES, Classes
 from offdiag.labels.ordering import DESIGN_KEYS
-from offdiag.labels.set_aside import NOTHING_ASIDE, RowsAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, UNANSWERED, RowsAside
 from offdiag.sources.source import NO_ORIGIN, Origin, is_of_a_model, is_side, model_of
 from offdiag.sources.spellings import Label, find_spelled
 
@@ -102,7 +102,20 @@ class Counted:
     def relabelled(self, labels: Sequence[Label], classes: Classes) -> "Counted":
         """`labels` gives each present label its name among the new `classes`. Those that get one name merge."""
         renamed = dict(zip(self.classes.labels, labels, strict=True))
-        return replace(self, cells=recoded(self.tally, classes, renamed.__getitem__), classes=classes)
+        aside = self.set_aside.mapped(UNANSWERED, lambda label: renamed.get(self.class_of(label), label))
+        cells = recoded(self.tally, classes, renamed.__getitem__)
+        return replace(self, cells=cells, classes=classes, set_aside=aside)
+
+    def class_of(self, label: Any) -> Any:
+        """The class of a row that was set aside with this actual label; the label itself if it is of none."""
+        classes = self.classes
+        if label is None or label in classes.index:
+            return label
+        if self.origin.spellings == "merge" or (self.origin.from_text and self.origin.spellings is None):
+            label = find_spelled(label, classes.proper)
+        if classes.against_rest and label != classes.positive:
+            return next(other for other in classes.labels if other != classes.positive)
+        return label
 
     def with_ids(self, role: str, change: Callable[[Any], Any]) -> "Counted":
         """The same counts with each group, subject or cluster id of one key changed."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from offdiag.arrays import Array
 from offdiag.counting.grouping import renumber
-from offdiag.counting.keys import Key, objects
+from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing, plural
 from offdiag.labels import suspects
@@ -28,7 +28,7 @@ from offdiag.labels.classes import (
 )
 from offdiag.labels.counted import Counted, labels_in, recoded
 from offdiag.labels.ordering import DRAWN_BY, design_keys
-from offdiag.labels.set_aside import NOTHING_ASIDE, UNLABELLED, RowsAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, UNANSWERED, UNLABELLED, RowsAside
 from offdiag.options import Missing
 from offdiag.sources.columns import Categories, is_missing
 from offdiag.sources.roles import plain_role
@@ -39,7 +39,6 @@ from offdiag.typed import Typed, split_typed
 
 IGNORED_LABELS = "ignored labels"
 ABSTENTIONS = "abstentions"
-UNANSWERED_LABELS = "unanswered labels"
 
 
 USUAL_FIX = "Fill them in, or leave those rows out with missing='drop' (--missing drop)."
@@ -48,14 +47,13 @@ USUAL_FIX = "Fill them in, or leave those rows out with missing='drop' (--missin
 class Ledger:
     """Applies the rules about rows and labels to a fresh tally, one step at a time."""
 
-    def __init__(self, raw: RawCounts) -> None:
+    def __init__(self, raw: RawCounts, *, has_classes: bool = True) -> None:
         self.raw, self.tally, self.origin = raw, raw.tally, raw.origin
         self.set_aside = NOTHING_ASIDE
         self.ignored: set[Any] = set()
         self.judged: Callable[[Tally], Key] | None = None
         """Gives each cell's prediction, if those of rows without an actual label are to be kept."""
-        self.unanswered: list[Key] = []
-        """The actual labels of the rows that were set aside for want of an answer."""
+        self._has_classes = has_classes
         self._aside: set[Any] = set()
         self._marks: dict[tuple[str, str], str] = {}
 
@@ -136,7 +134,8 @@ class Ledger:
         silent = self._holding("predicted", given)
         named = frozenset(str(plain_label(value)) for value in self.values("predicted", given) if value is not None)
         self.origin = replace(self.origin, guesses={**self.origin.guesses, ABSTENTIONS: named})
-        self._drop("abstained", silent, [silent & ~self._unusable(self._lacking())])
+        lacking = self._lacking()
+        self._drop("abstained", silent, [silent & ~self._unusable(lacking)], self._unlabelled(lacking, silent))
 
     def mark(self, column: str, given: Any) -> None:
         """Send some predictions to a column that is no class.
@@ -190,9 +189,8 @@ class Ledger:
             silent = np.zeros((max(map(model_of, models), default=-1) + 1, len(self.tally)), bool)
             for role in models:
                 silent[model_of(role)] |= lacking[role] & usable
-            return self._drop(
-                "missing", np.any(list(lacking.values()), axis=0), list(silent), self._unlabelled(lacking)
-            )
+            unlabelled = self._unlabelled(lacking, np.any([lacking[role] for role in models], axis=0))
+            return self._drop("missing", np.any(list(lacking.values()), axis=0), list(silent), unlabelled)
         role, mask = next(iter(lacking.items()))
         fix = advice(role) or USUAL_FIX
         if self.raw.interpret and not role.startswith("score"):
@@ -200,25 +198,22 @@ class Ledger:
         fault = "is NaN or missing" if role.startswith("score") else "has a missing value"
         raise InputError(f"{self.name(role)} {fault} in {self.where(role, mask, [None])}. {fix}")
 
-    def _unlabelled(self, lacking: Mapping[str, Array]) -> Key | None:
+    def _unlabelled(self, lacking: Mapping[str, Array], silent: Array) -> Key | None:
+        """What the model said of each cell that lacks its actual label, but no group, subject or stratum."""
         if self.judged is None or "actual" not in lacking:
             return None
-        others = np.any([mask for role, mask in lacking.items() if role != "actual"], axis=0)
-        judged = self.judged(self.tally)
-        return judged.replaced(
-            np.broadcast_to(others, len(self.tally)), Key(np.zeros(len(self.tally), np.uint8), objects([None]))
-        )
+        unplaced = self._unusable({role: mask for role, mask in lacking.items() if role != "actual"})
+        return self.judged(self.tally).filled(silent, ABSTAINED).filled(unplaced | ~lacking["actual"], None)
 
     def _drop(self, reason: str, mask: Array, silent: Sequence[Array] = (), unlabelled: Key | None = None) -> None:
         if mask.any():
             rows = self.tally.with_values({}).take(mask)
-            if len(silent) and "actual" in rows.keys:
-                self.unanswered.append(self.tally.keys["actual"].take(np.any(silent, axis=0)))
             keys = design_keys(rows.keys)
-            if unlabelled is not None:
-                keys[UNLABELLED] = (
-                    unlabelled.take(mask).compact().mapped(lambda value: None if value is None else plain_label(value))
-                )
+            labels = {} if unlabelled is None else {UNLABELLED: unlabelled.take(mask)}
+            if self._has_classes and "actual" in rows.keys and np.any(silent):
+                labels[UNANSWERED] = rows.keys["actual"].filled(~np.any(silent, axis=0)[mask], None)
+            for name, key in labels.items():
+                keys[name] = key.compact().mapped(lambda value: None if value is None else plain_label(value))
             self.set_aside += RowsAside.of_rows(reason, rows.with_keys(keys), [each[mask] for each in silent])
             self.tally = self.tally.take(~mask).compact()
 

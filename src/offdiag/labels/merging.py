@@ -26,6 +26,7 @@ from offdiag.sources.spellings import (
     meaning,
     one_spelling,
     refuse_padded_ids,
+    refuse_twin_numbers,
     several_spellings,
     sort_key,
     spellings_of_one,
@@ -87,9 +88,12 @@ def merged(
     for role in ids:
         parts = _with_ids_alike(parts, role, origin)
     tally = Tally.merge([part.tally for part in parts if len(part.tally)] or [parts[0].tally])
-    for names in reader.ids_in(tally).values() if origin.spellings is None and not origin.from_text else ():
+    for names in reader.ids_in(tally).values() if origin.spellings is None else ():
         for column in columns_of_names(names):
-            refuse_padded_ids(column)
+            if origin.from_text:
+                refuse_twin_numbers("The ids hold", column)
+            else:
+                refuse_padded_ids(column)
     tally = in_order(tally, *(role for role in DESIGN_KEYS if role in tally.keys))
     total = Counted(tally, NO_CLASSES, sum((part.set_aside for part in parts), NOTHING_ASIDE), origin, parts[0].facts)
     if reader.predicts != "id":
@@ -97,7 +101,7 @@ def merged(
         total = replace(total, cells=recoded(tally, classes, plain_label), classes=classes)
     reader.check_total(total)
     total = weighed(total) if were_weighed else total
-    return total if reader.keeps_items else reader.condensed(total)
+    return reader.as_one_reading(total)
 
 
 def _origin(origins: Sequence[Origin], spellings: Spellings | None) -> Origin:

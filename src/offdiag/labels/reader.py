@@ -90,7 +90,8 @@ class Reader:
         if (side := options.get("strata")) is not None and "stratum" not in raw.tally.keys:
             raw = _stratified_by(raw, side)
         raw = _with_blanks_missing(raw, options.get("labels"))
-        ledger = Ledger(raw if (every := options.get("every")) is None else in_periods(raw, every))
+        every = options.get("every")
+        ledger = Ledger(raw if every is None else in_periods(raw, every), has_classes=not self.names_clusters())
         if (ignore := options.get("ignore")) is not None:
             ledger.ignore(ignore)
         if raw.origin.columns and options.get("labels") is None:
@@ -214,6 +215,11 @@ class Reader:
         if not counted.tally.values:
             return counted
         return counted.with_cells(counted.tally.copied() if cls.keeps_items else counted.tally.distinct())
+
+    @classmethod
+    def as_one_reading(cls, total: Counted) -> Counted:
+        """The cells of several parts, as they would be had all been read at once."""
+        return total if cls.keeps_items else cls.condensed(total)
 
     def no_predictions(self) -> Any:
         """What a model gives for no items."""

@@ -12,7 +12,9 @@ from offdiag.counting.tally import Tally
 
 REASONS = ("missing", "ignored", "abstained")
 UNLABELLED = "unlabelled"
-"""The key with the prediction for each row that lacks only its actual label, and None for the others."""
+"""The key with the prediction for each row that lacks its actual label, and None for the others."""
+UNANSWERED = "unanswered"
+"""The key with the actual label of each row that lacks only an answer, and None for the others."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class RowsAside(SetAside):
 
     @classmethod
     def of_rows(cls, reason: str, rows: Tally, silent: Sequence[Array] = ()) -> "RowsAside":
-        """`rows` has the design's keys, and perhaps `UNLABELLED`. `silent` says where each model has no answer."""
+        """`rows` has the design's keys, and perhaps the two above. `silent` says where each model has no answer."""
         zeros = np.zeros(len(rows), np.uint8)
         lacking = Key(zeros, objects([None]))
         if any(mask.any() for mask in silent):
@@ -75,6 +77,13 @@ class RowsAside(SetAside):
             return None
         cells = self.cells.take(_where(self.cells.keys["silent"], lambda places: places is not None))
         return cells, ~_where(cells.keys["silent"], bool)
+
+    def unanswered_labels(self) -> list[Any]:
+        """The actual labels of the rows to which this model gave no answer."""
+        if self.cells is None or UNANSWERED not in self.cells.keys:
+            return []
+        key = self.cells.keys[UNANSWERED].take(_where(self.cells.keys["silent"], bool))
+        return [label for label in key.compact().levels.tolist() if label is not None]
 
     def silent_groups(self) -> list[Any]:
         """The groups in which a row was set aside for want of an answer; None if that group is unknown."""

@@ -106,12 +106,10 @@ def as_drawn(counted: Counted) -> Counted:
 
 
 def _sampled(counted: Counted) -> dict[Any, int]:
-    """A row with a missing value is as if it had not been drawn. One that is ignored is a part of its stratum."""
+    """A row that was not checked is as if it had not been drawn. One that is ignored or unanswered was drawn."""
     parts, aside = [counted.tally.with_values({})], counted.set_aside.cells
     if aside is not None:
-        reason = aside.keys["reason"]
-        also_missing = reason.among(["abstained"]) & aside.keys["silent"].among([None])
-        parts.append(aside.take(~(reason.among(["missing"]) | also_missing)))
+        parts.append(aside.take(aside.keys["reason"].among(["ignored"]) | ~aside.keys["silent"].among([None])))
     cells = Tally.merge([part.project("stratum") for part in parts if "stratum" in part.keys])
     key = cells.keys["stratum"]
     found = zip(key.levels[key.codes].tolist(), cells.items.tolist(), strict=True)

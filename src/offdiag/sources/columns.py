@@ -302,11 +302,13 @@ def _from_arrow(values: Any, role: str) -> Column:
 
         if key := encode_arrow(values.chunks, wide=arrow.types.is_large_string(values.type)):
             return Column(key, (len(values),))
-    declared = arrow.types.is_dictionary(values.type)
+    declared, zone = arrow.types.is_dictionary(values.type), getattr(values.type, "tz", None)
+    if zone:  # Python's times, which end at microseconds, keep the zone that NumPy's would lose
+        values = values.cast(arrow.timestamp("us", zone), safe=False)
     coded = (values if declared else values.dictionary_encode()).combine_chunks()
     levels = coded.dictionary.to_numpy(zero_copy_only=False)
     codes = (coded.indices.cast("int64").fill_null(-1) if declared or coded.null_count else coded.indices).to_numpy()
-    if declared:
+    if declared or zone:
         unique = encode(coded.dictionary.to_pylist())  # a dictionary may hold a value twice
         codes, levels = np.append(unique.codes.astype(np.int64), -1)[codes], unique.levels
     return _coded(codes, levels, Categories(tuple(_plain(levels)), ordered=True) if coded.type.ordered else None)

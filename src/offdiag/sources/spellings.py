@@ -179,6 +179,14 @@ def _are_one_whole_number(forms: Sequence[str]) -> bool:
     return len(zeros) < 2 and 3 not in zeros
 
 
+def refuse_twin_numbers(subject: str, ids: Sequence[object]) -> None:
+    present = set(ids)
+    for id in ids:
+        match = isinstance(id, str) and id.endswith("0") and _PLAIN_WHOLE.fullmatch(id)
+        if match and match[1] != id and match[1] in present:
+            raise InputError(f"{subject} {match[1]!r} and {id!r}, which may be one id or two. {_SETTLE}")
+
+
 def read_ids(column: str, texts: Sequence[str | None], spellings: Spellings | None) -> list[Any]:
     """Ids of clusters, groups or subjects: text as typed, or integers if all are. `7.0` is 7, never via a float."""
     if spellings != "keep" and all(text is None or text.lower() in ("true", "false") for text in texts):
@@ -187,13 +195,7 @@ def read_ids(column: str, texts: Sequence[str | None], spellings: Spellings | No
         vocabulary = Vocabulary({column: [text for text in texts if text is not None]}, spellings)
         return [None if text is None else vocabulary.label(text) for text in texts]
     if spellings is None:
-        present = set(texts)
-        for text in texts:
-            match = text and text[-1] == "0" and _PLAIN_WHOLE.fullmatch(text)
-            if match and match[1] != text and match[1] in present:
-                raise InputError(
-                    f"Column {column!r} holds {match[1]!r} and {text!r}, which may be one id or two. {_SETTLE}"
-                )
+        refuse_twin_numbers(f"Column {column!r} holds", texts)
     wholes: list[int | None] = []
     for text in texts:
         match = None if text is None else _PLAIN_WHOLE.fullmatch(text)

@@ -14,7 +14,7 @@ from offdiag.counting.values import LabelLists, Scores
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import Counted
 from offdiag.labels.ordering import DESIGN_KEYS
-from offdiag.labels.set_aside import NOTHING_ASIDE, REASONS, UNLABELLED, RowsAside
+from offdiag.labels.set_aside import NOTHING_ASIDE, REASONS, UNANSWERED, UNLABELLED, RowsAside
 from offdiag.sources.columns import Categories
 from offdiag.sources.source import Origin, is_side
 from offdiag.sources.spellings import Spellings
@@ -118,7 +118,7 @@ def _read_set_aside(content: Any) -> RowsAside:
         return NOTHING_ASIDE
     cells = _read_tally(content, may_lack_weights=True)
     require(
-        set(cells.keys) <= {"reason", "silent", UNLABELLED, *DESIGN_KEYS} and not cells.values,
+        set(cells.keys) <= {"reason", "silent", UNANSWERED, UNLABELLED, *DESIGN_KEYS} and not cells.values,
         "its keys are not those of its type",
     )
     require(set(cells.keys["reason"].levels) <= set(REASONS), "a row was set aside for no known reason")

@@ -27,10 +27,11 @@ from offdiag.kinds.boxes.pairing import Images, named_labels
 from offdiag.kinds.boxes.side import MOST_IN_AN_IMAGE, Side, are_shares
 from offdiag.kinds.boxes.tables import of_table
 from offdiag.kinds.boxes.yolo import image_records, images_beside, of_yolo
-from offdiag.kinds.matched.reader import PER_ITEM, Items, RegionReader, names_in
+from offdiag.kinds.matched.reader import PER_ITEM, UNNAMED_ITEM, Items, RegionReader, names_in
 from offdiag.labels.classes import as_labels, plain_label
 from offdiag.labels.counted import Counted
 from offdiag.labels.merging import apart
+from offdiag.labels.ordering import in_order
 from offdiag.labels.scored import checked_threshold
 from offdiag.options import BoxFormat, BoxRules, DesignOptions, ImagesOption, LabelsOption, Rules, ThresholdOption
 from offdiag.sources.class_names import read_class_names
@@ -41,6 +42,8 @@ from offdiag.sources.opening import as_file
 from offdiag.sources.source import Origin
 from offdiag.sources.tensors import tensor_library, to_host
 from offdiag.typed import split_typed
+
+_REPEATED = "Some image ids occur in several of the parts that were added. Each time counts as another image."
 
 
 class BoxOptions(DesignOptions, Rules, LabelsOption, ThresholdOption, BoxRules, ImagesOption, total=False):
@@ -192,6 +195,15 @@ class BoxReader(RegionReader):
         if isinstance(given, str | os.PathLike):
             return image_records(Path(given).expanduser())
         return None if given is None else {plain_label(id): {} for id in as_labels(given)}
+
+    @classmethod
+    def as_one_reading(cls, total: Counted) -> Counted:
+        """Equal scores rank by image id, whatever the order of the parts."""
+        ids = in_order(total.tally, "id").keys["id"]
+        if (np.bincount(ids.codes[~ids.among([UNNAMED_ITEM])]) > 1).any() and _REPEATED not in total.origin.notes:
+            total = replace(total, origin=total.origin.noting(_REPEATED))
+        is_in_order = (ids.codes[1:] >= ids.codes[:-1]).all()
+        return total if is_in_order else total.with_cells(total.tally.take(ids.codes.argsort(kind="stable")))
 
     @classmethod
     def check_total(cls, total: Counted) -> None:

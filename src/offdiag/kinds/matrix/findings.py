@@ -23,6 +23,7 @@ from offdiag.kinds.matrix.printed import MOST_CLASSES_SHOWN, matrix_blocks
 from offdiag.kinds.matrix.reader import OF_MASKS
 from offdiag.kinds.matrix.totals import TotalFindings, totals_of
 from offdiag.kinds.matrix.tree_findings import TreeFindings
+from offdiag.kinds.matrix.unanswered import knows_the_unanswered
 from offdiag.labels.costs import CostTable
 from offdiag.labels.counted import SIZES
 from offdiag.metrics.request import Request, requests_in
@@ -130,7 +131,7 @@ class MatrixFindings(Findings[Classification]):
             parts.append(PrevalenceFindings(correction, self.called[correction.label], confidence))
         if self.costs:
             parts.append(CostFindings(cost_of(analysis, self.costs, confidence), self.called, confidence))
-        if self.unit is not None or (SIZES in self.counted.facts and not self.counted.set_aside.abstained):
+        if self.unit is not None or (SIZES in self.counted.facts and knows_the_unanswered(self.counted)):
             parts.append(
                 TotalFindings(
                     totals_of(analysis, 1 if self.unit is None else self.unit, confidence),

@@ -1,7 +1,9 @@
 """The true rate behind the share that an imperfect judge flags, after Rogan and Gladen (1978)."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -12,7 +14,8 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.intervals.estimate import Confidence, Estimate
 from offdiag.kinds.matrix.analysis import Classification
-from offdiag.labels.classes import Classes
+from offdiag.kinds.matrix.unanswered import with_the_unanswered
+from offdiag.labels.classes import ABSTAINED, IGNORED, Classes
 from offdiag.labels.counted import Counted
 from offdiag.labels.set_aside import UNLABELLED
 from offdiag.metrics.request import Request
@@ -22,6 +25,7 @@ from offdiag.reports.groups import group_heading
 from offdiag.sources.spellings import find_spelled
 
 _BITS = Classes.of([0, 1])
+_NO_ANSWER = ABSTAINED, IGNORED
 _GRID, _REFINEMENTS = 201, 3
 
 
@@ -35,6 +39,8 @@ class Correction:
     confidence: Confidence
     is_of_rows: bool
     """Whether those are the matrix's own rows without a label."""
+    unanswered: Estimate | None = None
+    """The share of such rows that got no answer, if any did. Like the labelled ones, they count as not flagged."""
 
     @classmethod
     def of(cls, judge: Classification, flagged: Any, of: Any, label: Any, confidence: Confidence) -> "Correction":
@@ -46,21 +52,36 @@ class Correction:
         if position is None:
             raise InputError("A true rate is that of one class. Name it with positive= (--positive).")
         label = judge.classes.labels[position]
-        rows = _unlabelled(judge.counted, label) if flagged is None and of is None else _counts(flagged, of)
-        keys = {**rows.keys, "actual": rows.keys["predicted"]}
-        (share,) = Classification(Counted(rows.merge_equal(keys), _BITS)).estimates(
-            [Request.of("prevalence")], confidence
-        )
-        return cls(judge, label, share, confidence, of is None)
+        if flagged is not None or of is not None:
+            return cls(judge, label, _share(_counts(flagged, of), [1], confidence), confidence, False)
+        rows = _unlabelled(judge.counted)
+        silent = _share(rows, _NO_ANSWER, confidence) if rows.keys["predicted"].among(_NO_ANSWER).any() else None
+        return cls(judge, label, _share(rows, [label], confidence), confidence, True, silent)
+
+    @cached_property
+    def _labelled(self) -> Classification:
+        counted = with_the_unanswered(self.judge.counted)
+        return self.judge if counted is self.judge.counted else Classification(counted)
 
     def rates(self) -> list[Estimate]:
         names = "recall", "false_positive_rate", "youden_j"
-        return self.judge.estimates([Request.of(name, self.label) for name in names], self.confidence)
+        return self._labelled.estimates([Request.of(name, self.label) for name in names], self.confidence)
+
+    def _answers_less_here(self) -> bool:
+        """Whether the judge clearly left more of the other items unanswered than of either side of the labelled."""
+        if self.unanswered is None:
+            return False
+        tally = self._labelled.counted.tally
+        of_class = tally.keys["actual"].among([self.label])
+        shares = (_share(tally.take(side), _NO_ANSWER, self.confidence) for side in (of_class, ~of_class))
+        return all(self.unanswered.low > share.high for share in shares)
 
     def estimate(self) -> Estimate:
         found, alarms, skill = self.rates()
         if lacking := next((each for each in (found, alarms, self.flagged) if math.isnan(each.value)), None):
             return Estimate(math.nan, reason=lacking.reason)
+        if self._answers_less_here():
+            return Estimate(math.nan, reason="the judge left far more of them unanswered than of the labelled items")
         if skill.value <= 0 or skill.low <= 0:
             flags = f"it flags {words.percent(found.value)} of the class, and {words.percent(alarms.value)} of the rest"
             return Estimate(
@@ -112,6 +133,14 @@ class Correction:
         return None if low is None or high is None else (low, high)
 
 
+def _share(rows: Tally, labels: Sequence[Any], confidence: Confidence) -> Estimate:
+    """That of the rows which are predicted as one of `labels`."""
+    flags = Key(rows.keys["predicted"].among(labels).view(np.uint8), _BITS.levels)
+    subjects = {"cluster": rows.keys["cluster"].compact()} if "cluster" in rows.keys else {}
+    counted = Counted(rows.merge_equal({"actual": flags, "predicted": flags, **subjects}), _BITS)
+    return Classification(counted).estimates([Request.of("prevalence")], confidence)[0]
+
+
 def _counts(flagged: Any, of: Any) -> Tally:
     are_whole = all(isinstance(count, Real) and count % 1 == 0 for count in (flagged, of))
     if not (are_whole and 0 <= flagged <= of and 0 < of < 2**63):
@@ -122,7 +151,8 @@ def _counts(flagged: Any, of: Any) -> Tally:
     return Tally({"predicted": Key(np.arange(2), _BITS.levels)}, counts).take(counts > 0)
 
 
-def _unlabelled(counted: Counted, label: Any) -> Tally:
+def _unlabelled(counted: Counted) -> Tally:
+    """Their predictions, as the matrix calls its classes."""
     cells = counted.set_aside.cells
     if cells is None or UNLABELLED not in cells.keys or cells.keys[UNLABELLED].among([None]).all():
         raise InputError(
@@ -139,18 +169,17 @@ def _unlabelled(counted: Counted, label: Any) -> Tally:
     cells = cells.take(~cells.keys[UNLABELLED].among([None]))
     judged = cells.keys[UNLABELLED].compact()
     if counted.origin.threshold is not None:
-        flags = judged.among([label == counted.classes.positive])
+        sides = {label == counted.classes.positive: label for label in counted.classes.labels}
+        judged = judged.mapped(lambda is_flagged: sides.get(is_flagged, is_flagged))
     else:
         if counted.origin.from_text or counted.origin.spellings == "merge":
             judged = judged.mapped(lambda each: find_spelled(each, counted.classes.labels))
-        if strays := [each for each in judged.levels.tolist() if each not in counted.classes.labels]:
+        if strays := [each for each in judged.levels.tolist() if each not in (*counted.classes.labels, ABSTAINED)]:
             raise InputError(
                 f"Rows without an actual label are predicted as {listing(strays)}, which no labelled row has. If that "
                 "is no answer, name it with abstain= (--abstain); if a class, list it in labels= (--labels)."
             )
-        flags = judged.among([label])
-    subjects = {"cluster": cells.keys["cluster"].compact()} if "cluster" in cells.keys else {}
-    return cells.with_keys({"predicted": Key(flags.view(np.uint8), _BITS.levels), **subjects})
+    return cells.with_keys({**cells.keys, "predicted": judged})
 
 
 @dataclass
@@ -177,6 +206,8 @@ class PrevalenceFindings:
         share, found = self.correction.flagged, self.found
         counts = f"{words.amount(share.numerator or 0)} of {words.amount(share.denominator or 0)}"
         told = f"Of the items without a label, {counts} were predicted as {self.name}: {words.decimal(share.value)}. "
+        if self.correction.unanswered is not None or self.correction.judge.counted.set_aside.has_unanswered:
+            told += "In both samples, an item without an answer counts as not predicted so. "
         if math.isnan(found.value):
             told += f"Their true rate is not known, since {found.reason}."
         else:

@@ -15,7 +15,7 @@ from offdiag.counting.tally import Tally
 from offdiag.errors import InputError, listing
 from offdiag.labels.classes import ABSTAINED, IGNORED, as_labels, plain_label
 from offdiag.labels.counted import BACKGROUND, Counted
-from offdiag.labels.ledger import UNANSWERED_LABELS, Ledger
+from offdiag.labels.ledger import Ledger
 from offdiag.labels.merging import EXAMPLES_PER_CELL, apart
 from offdiag.labels.ordering import in_order
 from offdiag.labels.reader import Reader
@@ -134,10 +134,6 @@ class MatrixReader(Reader):
 
     def settle(self, ledger: Ledger) -> Counted:
         counted = super().settle(ledger)
-        if ledger.unanswered:
-            labels = {plain_label(label) for key in ledger.unanswered for label in key.compact().levels.tolist()}
-            for unanswered in labels - set(counted.tally.keys["actual"].compact().levels.tolist()):
-                counted = replace(counted, origin=counted.origin.guessing(UNANSWERED_LABELS, str(unanswered)))
         if (background := self.options.get("background")) is not None:
             is_one = isinstance(background, Hashable) and not isinstance(background, tuple)
             label, *others = ledger.values("actual", [background]) if is_one else [None]

@@ -48,8 +48,9 @@ def relabelled(counted: Counted, renamed: Sequence[Label], positive: object = No
     if counted.background is not None:
         facts[BACKGROUND] = renamed[counted.background]
     new = dict(zip(old.labels, renamed, strict=True)) if counted.origin.threshold is None else {}
+    counted = counted.relabelled(renamed, classes)
     aside = counted.set_aside.mapped(UNLABELLED, lambda label: new.get(label, label))
-    return replace(counted.relabelled(renamed, classes), origin=origin, facts=facts, set_aside=aside)
+    return replace(counted, origin=origin, facts=facts, set_aside=aside)
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,8 +89,7 @@ def mistakes(
             rows = _rows_in_memory(data, places, library)
             if to is None:
                 return rows.to_native()
-            table = rows.to_arrow()
-            table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
+            table = _as_arrow(rows)
             batches: Iterable[Any] = table.to_batches(1 << 16) or [
                 sys.modules["pyarrow"].RecordBatch.from_pylist([], table.schema)
             ]
@@ -109,6 +108,9 @@ def mistakes(
 def _right_rows(chooser: Chooser, actual: Any, predicted: Any, options: MistakeOptions) -> Array:
     reader = _RowReader(cast(AnyOptions, {**options, "counts": False, "threshold": None}), None, ())
     tally = reader.rows_of(Chooser(chooser.source, has_table=True), actual, predicted).tally
+    truth, given = (set(tally.keys[side].compact().levels.tolist()) for side in ("actual", "predicted"))
+    if truth and truth.isdisjoint(given):
+        raise InputError(f"The baseline predicts {listing(sorted(given, key=str), 3)}, and none of the actual classes.")
     return np.asarray(tally.values[_ROW].numbers[tally.keys["actual"].codes == tally.keys["predicted"].codes])
 
 
@@ -133,7 +135,16 @@ def _rows_in_memory(data: Any, places: Array, library: Library | None) -> Any:
         frame = narwhals.from_native(data, eager_only=True)
     rows = frame[places]
     is_own = library in (None, str(rows.implementation))
-    return rows if is_own else narwhals.from_native(_as_frame(rows.to_arrow().to_batches(), cast(Library, library)))
+    return rows if is_own else narwhals.from_native(_as_frame(_as_arrow(rows).to_batches(), cast(Library, library)))
+
+
+def _as_arrow(rows: Any) -> Any:
+    try:
+        table = rows.to_arrow()
+    except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+        cause = str(error.args[-1]).rstrip(".")
+        raise InputError(f"A column of the rows has no one type: {cause}. Make it text, or leave it out.") from None
+    return table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
 
 
 def _as_frame(batches: Iterable[Any], library: Library) -> Any:
@@ -198,6 +209,8 @@ class _RowReader(MatrixReader):
         for place, (given, meaning) in enumerate(where.items()):
             name = find_named(str(given), chooser.source.columns, "where")
             start, column = conditions.column_for(name, meaning)
+            if isinstance(column, Numbers) and isinstance(chooser.source, MemorySource):
+                read_numbers(chooser.source.column(name), f"For a range, column {name!r}")
             tests[f"{start}:where {place}"] = column, name, meaning
         scores = {f"score:class {place}": Numbers(column) for place, column in enumerate(self._scored.values())}
         further = {role: column for role, (column, *_) in tests.items()} | scores

@@ -113,7 +113,8 @@ def calibration_error(f: Forecasts, bins: float = 15) -> OfItems:
     if bins % 1:
         raise InputError(f"bins of calibration_error must be a whole number, not {bins}.")
     e, mass, count = f.top, f.cells.mass, int(bins)
-    places = rounded(np.arange(1, count) / count, e.precision).searchsorted(e.chances)
+    edges = rounded(np.arange(1, count) / count, e.precision)
+    places = (edges + 1e-14 * e.are_logits).searchsorted(e.chances)  # an edge's logit need not give it back exactly
     sizes, stated, events = e.by_bin(places, count)
     gaps = events - stated
     errors = np.sqrt(e.variances(places, np.nan_to_num(events / sizes)))

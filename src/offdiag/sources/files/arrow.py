@@ -56,10 +56,11 @@ def _checked(batch: Any, schema: Any) -> Any:
     return batch if batch.schema == schema else batch.cast(schema)
 
 
-def time_zone(path: Path, name: str, place: int) -> str | None:
+def time_zone(path: Path, name: str, column: str) -> str:
     """Parquet holds instants. Their zone is in the Arrow schema that most writers add."""
     with _damage_refused(name):
-        return getattr(pq.read_schema(path).field(place).type, "tz", None)
+        types = (field.type for field in pq.read_schema(path) if field.name == column)
+        return getattr(next(types, None), "tz", None) or "UTC"
 
 
 def categories(path: Path, name: str, place: int) -> Categories | None:

@@ -26,7 +26,7 @@ class ParquetRelation(Relation):
         # An empty part may not know its columns' types.
         filled = {path for (path,) in self.run("SELECT file_name FROM {table} WHERE num_rows > 0")} if paths[1:] else ()
         kept = [place for place, path in enumerate(literals) if path in filled] or [0]
-        self._first, bind = paths[kept[0]], staging.database.bind
+        self._paths, bind = [paths[place] for place in kept], staging.database.bind
         self._bound = bind(literals[kept[0]])
         # Parquet's statistics leave out NaN, and DuckDB would conclude from them that there is none.
         options = f"hive_partitioning = false, can_have_nan = true, union_by_name = {len(kept) > 1}"
@@ -55,7 +55,9 @@ class ParquetRelation(Relation):
         if kind in _ZONED and is_own and self._has_arrow_schema:
             from offdiag.sources.files.arrow import time_zone
 
-            return ColumnType(zone=time_zone(self._first, self.name, place))
+            return ColumnType(
+                zones=frozenset(time_zone(path, self.name, self._fields[place][0]) for path in self._paths)
+            )
         return ColumnType()
 
     def categories(self, place: int) -> Categories | None:
@@ -63,7 +65,7 @@ class ParquetRelation(Relation):
             return None
         from offdiag.sources.files.arrow import categories
 
-        return categories(self._first, self.name, place)
+        return categories(self._paths[0], self.name, place)
 
     @cached_property
     def _has_arrow_schema(self) -> bool:

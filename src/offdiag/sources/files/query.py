@@ -128,7 +128,7 @@ class Query:
 
     def _column(self, name: str) -> str:
         column = f"c{self._place(name)}"
-        if isinstance(name, Hours) and not self.column_type(name).zone:  # a zone may be off by half an hour
+        if isinstance(name, Hours) and not self.column_type(name).zones:  # a zone may be off by half an hour
             return rf"regexp_replace({column}::VARCHAR, {self._table.staging.database.bind(Hours.MINUTES)}, '\1\2:00')"
         if not isinstance(name, Entry):
             return column

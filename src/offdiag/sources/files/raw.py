@@ -11,7 +11,7 @@ from offdiag.errors import InputError
 from offdiag.sources.files.missing_words import MissingWords, refuse_unsaved
 from offdiag.sources.files.query import NULL, Query
 from offdiag.sources.files.relation import Relation
-from offdiag.sources.files.time_zones import on_clocks_of
+from offdiag.sources.files.time_zones import on_clocks_of, one_zone
 from offdiag.sources.shapes import MOST_CLASSES, too_many_classes
 from offdiag.sources.source import Largest, Verbatim
 from offdiag.sources.spellings import tidy
@@ -45,7 +45,7 @@ class TextCounts:
                 raise too_many_classes(f"Column {keys[role]!r}", found)
         cleaned = {role: list(map(_cleaned, self.tally.keys[role].levels.tolist())) for role in self.names}
         for role, name in self.names.items():
-            if zone := self.queries[0].column_type(name).zone:
+            if zone := one_zone([query.column_type(name).zones for query in self.queries], name):
                 cleaned[role] = on_clocks_of(zone, cleaned[role])
         if any(file.file.kind == "workbook" for table in tables for file, _ in table.files_of([])):
             refuse_unsaved(tables[0].name, chain.from_iterable(cleaned.values()))

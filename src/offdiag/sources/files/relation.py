@@ -23,8 +23,8 @@ class ColumnType(NamedTuple):
     has_nulls: bool = True
     """Whether it tells a null from an empty text."""
     precision: str = "float64"
-    zone: str | None = None
-    """The time zone of its timestamps."""
+    zones: frozenset[str] = frozenset()
+    """The time zone of its timestamps. The parts of a folder could have several."""
 
 
 class SpanningRow(NamedTuple):

@@ -36,5 +36,17 @@ def rows_at(tables: Sequence[Relation], places: Array, *, typed: bool) -> Iterat
         fits = np.reshape(first.run(f"SELECT {', '.join(tests)} FROM {chosen}")[0], (len(columns), -1))
         kinds = (next((kind for kind, fit in zip(_PLAIN_NUMBERS, own, strict=True) if fit), None) for own in fits)
         columns = [f"try_cast({c} AS {kind})" if kind else c for c, kind in zip(columns, kinds, strict=True)]
+    zones = [_zone_of(tables, name) for name in names]
     for batch in database.batches(f"SELECT {', '.join(columns)} FROM {chosen} ORDER BY rank"):
-        yield batch.rename_columns(names)
+        yield pyarrow.record_batch(list(map(_in_zone, batch.columns, zones)), names=names)
+
+
+def _zone_of(tables: Sequence[Relation], name: str) -> str | None:
+    """DuckDB gives instants in UTC, where they stay if the files disagree."""
+    zones = {zone for t in tables if name in t.columns for zone in t.column_type(t.columns.index(name)).zones}
+    return zones.pop() if len(zones) == 1 else None
+
+
+def _in_zone(column: pyarrow.Array, zone: str | None) -> pyarrow.Array:
+    is_zoned = zone and pyarrow.types.is_timestamp(column.type)
+    return column.cast(pyarrow.timestamp(column.type.unit, zone)) if is_zoned else column
