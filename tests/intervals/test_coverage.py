@@ -9,6 +9,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import offdiag as od
 from benchmarks.coverage import false_verdicts, measure
+from benchmarks.inputs import by_image, scenes
 
 compute = od.ConfusionMatrix.compute
 
@@ -162,3 +163,43 @@ def test_an_entropy_of_subjects_that_repeat_their_row():
 
     truth = sample(200_000).score("nmi")
     assert covered((sample(60, cluster=range(60)).interval("nmi") for _ in range(25)), truth) > 0.9
+
+
+def test_unseen_errors_may_lie_in_several_rare_classes():
+    random, shares = np.random.default_rng(0), 1 / np.arange(1, 101) ** 1.1
+
+    def sample():
+        actual = random.choice(100, 500, p=shares / shares.sum())
+        return compute(actual, np.where(random.random(500) < 0.022, actual == 0, actual))
+
+    assert covered((sample().interval("balanced_accuracy") for _ in range(300)), 0.978) > 0.93
+
+
+def test_rare_classes_undo_weights_that_go_by_the_prediction():
+    random = np.random.default_rng(0)
+    actual = random.integers(1, 800, 4000)
+    predicted = np.where(random.random(4000) < 0.3, 0, actual)
+    checked = (predicted == 0) | (random.random(4000) < 0.2)
+    sample = compute(actual[checked], predicted[checked], weights=np.where(predicted == 0, 1, 5)[checked])
+    assert sample.score("balanced_accuracy") < 0.6
+    assert "too biased" in sample.interval("balanced_accuracy").reason
+    assert covered([sample.interval("accuracy")], 0.7)
+    by_actual = compute(actual, predicted, weights=1 + actual % 7)
+    assert covered([by_actual.interval("balanced_accuracy")], 0.7)
+
+
+def test_a_few_subjects_may_all_be_of_the_usual_sort():
+    random, subjects = np.random.default_rng(0), np.tile(np.arange(7), 2)
+
+    def sample():
+        errors = random.binomial(400, np.where(random.random(7) < 0.1, 0.3, 0.05))
+        return compute([1] * 14, [1] * 7 + [0] * 7, counts=np.append(400 - errors, errors), cluster=subjects)
+
+    assert covered((sample().interval("error_rate") for _ in range(200)), 0.075) > 0.92
+
+
+def test_a_mean_ap_of_many_rare_classes_has_no_interval():
+    truth, detections = (by_image(side, 100) for side in scenes(np.random.default_rng(0), 100, 40, 2, 4, 0.6))
+    boxes = od.BoxConfusion.compute(truth, detections, box_format="xywh")
+    assert all("too biased" in boxes.interval(metric).reason for metric in ("ap", "ap50", "ap_large"))
+    assert boxes.interval("micro_f1").low > 0

@@ -5,6 +5,27 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.counting.tally import Tally
 from offdiag.counting.values import ranks_of
+from offdiag.intervals.design import Design
+from offdiag.intervals.estimate import Confidence, Ends
+from offdiag.metrics.metric import OfItems, Outcome, Proportion, values_of
+
+_FEW_SUBJECTS = 10
+
+
+@np.errstate(all="ignore")
+def with_an_odd_subject(ends: Ends, result: Outcome, design: Design, confidence: Confidence) -> Ends:
+    """A few subjects often look alike by luck. So a mean over items allows for one more, a standard deviation off."""
+    count = design.subject_count or 0
+    if count >= _FEW_SUBJECTS or confidence.method or not isinstance(result, Proportion | OfItems):
+        return ends
+    value = values_of(result)
+    variance = (
+        value * (1 - value)
+        if isinstance(result, Proportion)
+        else OfItems(np.square(result.values - value), result.mass).mean
+    )
+    reach = np.sqrt(variance) / (count + 1) * confidence.z / Confidence().z
+    return ends._replace(low=value - np.hypot(value - ends.low, reach), high=value + np.hypot(ends.high - value, reach))
 
 
 def usual_clump(tally: Tally, is_wrong: Array) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from offdiag.arrays import Array
 from offdiag.errors import InputError, listing
 from offdiag.intervals.binomial import binomial_interval
+from offdiag.intervals.clumps import with_an_odd_subject
 from offdiag.intervals.design import Design
 from offdiag.intervals.estimate import Confidence, Ends, Estimate
 from offdiag.intervals.spread import Reach
@@ -101,7 +102,10 @@ def _intervals(
     if design.subjects is None or not requests:
         return by_items
     # Subjects with few errors or none hardly vary, and yet they say no more than independent items would.
-    return list(map(Ends.no_narrower_than, sample.ends(requests, design, confidence), by_items))
+    by_subjects = map(Ends.no_narrower_than, sample.ends(requests, design, confidence), by_items)
+    return [
+        with_an_odd_subject(ends, result, design, confidence) for ends, result in zip(by_subjects, results, strict=True)
+    ]
 
 
 def _of_share(sample: Sample, request: Request, share: Proportion, confidence: Confidence) -> Ends:

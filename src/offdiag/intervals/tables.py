@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -17,7 +17,14 @@ from offdiag.intervals.drawn import Drawn
 from offdiag.intervals.estimate import Confidence, Ends
 from offdiag.intervals.estimator import Sample, labelled
 from offdiag.intervals.spread import Reach, Spread, interval, spread_in_strata, unseen_items
-from offdiag.intervals.unseen import change_without, imagined_outcomes, only_predicted, weighing_digit
+from offdiag.intervals.unseen import (
+    change_if_pooled,
+    change_without,
+    imagined_outcomes,
+    only_predicted,
+    rarest_classes,
+    weighing_digit,
+)
 from offdiag.labels.classes import Classes
 from offdiag.labels.counted import background_of
 from offdiag.labels.ordering import DRAWN_BY
@@ -194,13 +201,31 @@ class Tables(Sample):
         reach = self._reach(of_matrices, confidence, requests, clump)
         found = []
         for i, request in enumerate(requests):
-            own = (
-                spread.at(i)._replace(bias=0.0) if request.metric.uses_size else spread.at(i)
-            )  # it grows with the sample
+            own = spread.at(i)
+            if request.metric.uses_size:  # it grows with the sample
+                own = own._replace(bias=0.0)
+            elif self.weighed_by is not None and self.models == 1:
+                unseen = self._bias_of_tiny_classes(request, confidence)
+                own = own._replace(bias=np.where(abs(unseen) > abs(own.bias), unseen, own.bias))
             found.append(
                 interval(values[:, i], own, Reach(*(side[:, i] for side in reach)), bounds[i], confidence, method)
             )
         return found
+
+    def _bias_of_tiny_classes(self, request: Request, confidence: Confidence) -> Array:
+        """Where the prediction decides the weights, that of the rare actual classes; and the other way round."""
+        mean = self.result(request)
+        if self.squares is None or not isinstance(mean, Mean) or mean.values.shape[-1] != self.matrix.choices:
+            return np.zeros(len(self.mass))
+        if np.allclose(mean.values, cast(Mean, self.result(request, squared=True)).values, equal_nan=True):
+            return np.zeros(
+                len(self.mass)
+            )  # the weights do not matter, as to recall where the actual class decides them
+        mass, squares = (
+            (matrix.actual if self.weighed_by else matrix.predicted)[..., : matrix.choices]
+            for matrix in (self.matrix, self.matrices(self.squares)[0])
+        )
+        return -change_if_pooled(mean, mass, squares, confidence)
 
     def spread(
         self, of_matrices: OfMatrices, values: Array, bounds: Sequence[Range], design: Design, confidence: Confidence
@@ -266,9 +291,10 @@ class Tables(Sample):
         packed = np.ravel_multi_index(digits, (self.class_count,) * len(digits))
         wide = self._with_cells(packed)
         cell = np.searchsorted(wide.cells, packed)
-        amount = unseen_items(confidence) * clump * wide._item_weights(table, cell)
+        classes = rarest_classes(self.matrix.actual, confidence)[table]
+        amount = unseen_items(confidence) / classes * clump * wide._item_weights(table, cell)
         changes = edited(lambda counts: of_matrices(wide.matrices(counts)), wide.mass, table, cell, amount)
-        changes -= of_matrices(self.matrices(self.mass))[table]
+        changes = (changes - of_matrices(self.matrices(self.mass))[table]) * classes[:, None]
         is_new, moved = self.matrix.actual[table, digits[0]] == 0, np.zeros((len(self.mass), len(requests)))
         for i, request in enumerate(requests if (self.matrix.actual == 0).any() else ()):
             if isinstance(mean := self.result(request), Mean) and mean.values.shape[-1] == self.matrix.choices:

@@ -42,6 +42,15 @@ def imagined_outcomes(matrices: Sequence[Matrix]) -> tuple[Array, tuple[Array, .
     return table[possible], tuple(digits[:, possible])
 
 
+def rarest_classes(actual: Array, confidence: Confidence) -> Array:
+    """For each table, among how many classes the unseen items would do most: one each, if several are about as rare."""
+    if actual.shape[-1] <= _MOST_CLASSES_ALL_IMAGINED:
+        return np.ones(len(actual))
+    sizes = np.where(actual > 0, actual, np.inf)
+    count = np.count_nonzero(sizes <= 2 * sizes.min(axis=-1, keepdims=True), axis=-1)
+    return np.asarray(np.clip(count, 1, max(unseen_items(confidence), 1)))
+
+
 def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
     """Which side decides the items' weights, as the prediction does where only some negatives were checked."""
     if tally.weights is None or not tally.item_count:
@@ -57,6 +66,20 @@ def weighing_digit(tally: Tally, roles: Sequence[str]) -> int | None:
 def only_predicted(actual: Array, predicted: Array, confidence: Confidence) -> Array:
     """The classes without items that are predicted so seldom that their true items may just have been missed."""
     return np.asarray((actual == 0) & (predicted > 0) & (predicted <= math.ceil(unseen_items(confidence))))
+
+
+@np.errstate(all="ignore")
+def change_if_pooled(mean: Mean, mass: Array, squares: Array, confidence: Confidence) -> Array:
+    """How far a mean would move if its classes of a few items counted by their weights.
+
+    A class of one item has the same value whatever that weighs. Weights that go by the outcome are so undone, and
+    the jackknife cannot see it.
+    """
+    weights = np.broadcast_to(1.0 if mean.weights is None else mean.weights, mass.shape)
+    is_tiny = ((mass**2 / squares).round(6) <= math.ceil(unseen_items(confidence))) & ~np.isnan(mean.values)
+    total, total_mass = ((each * is_tiny).sum(axis=-1, keepdims=True) for each in (weights, mass))
+    pooled = replace(mean, weights=np.where(is_tiny, mass * total / total_mass, weights))
+    return np.asarray(np.nan_to_num(values_of(pooled) - values_of(mean)))
 
 
 def change_without(mean: Mean, classes: Array) -> Array:

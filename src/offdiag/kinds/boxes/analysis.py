@@ -27,6 +27,8 @@ from offdiag.metrics.request import Request
 from offdiag.metrics.statistics import Binary
 
 _FEWEST_BOXES = 10
+_MANY_CLASSES = 10
+"""From here on, a mean varies less between samples than its rare classes flatter it."""
 NO_PIXELS = "the boxes are in shares of the image, so their sizes are unknown; give the images with images= (--images)"
 
 
@@ -131,12 +133,20 @@ class Boxes(Matched, Detections):
     def ends(self, requests: Sequence[Request], design: Design, confidence: Confidence) -> list[Ends]:
         """The best precision at a recall or above flatters every class, so a mean AP is often biased by over its
         standard error. Unless most classes are rare, the jackknife sees that bias, and the interval reaches down."""
-        found, sizes = super().ends(requests, design, confidence), np.bincount(self.matching.true_labels)
-        has_enough = (
-            sizes.any()
-            and np.median(sizes[sizes > 0]) * self.tally.size_per_count * self.n >= _FEWEST_BOXES * self.item_count
-        )
-        return [each._replace(is_biased=False) for each in found] if has_enough else found
+        found = super().ends(requests, design, confidence)
+        return [
+            each._replace(is_biased=self._is_biased(self.placed(request), each))
+            for request, each in zip(requests, found, strict=True)
+        ]
+
+    def _is_biased(self, request: Request, ends: Ends) -> bool:
+        size: Size = next((size for size in SIZES if request.metric.name.endswith(size)), "all")
+        sizes = self.matching.class_sizes(size, np.ones(len(self.tally)))
+        sizes = sizes[sizes > 0] * self.tally.size_per_count * self.n / max(self.item_count, 1)
+        if len(sizes) and np.median(sizes) >= _FEWEST_BOXES:
+            return False
+        is_mean_ap = request.metric.name.startswith(("ap", "coco_ap")) and request.label is None
+        return bool(ends.is_biased) or (is_mean_ap and len(sizes) >= _MANY_CLASSES)
 
     def called(self, request: Request, mask: Array) -> str:
         return "each class without such a true box"

@@ -88,7 +88,7 @@ class Matching:
         slots[leaders] = slots[self.ranks >= kernels.MOST_OF_A_CLASS] = len(leaders) + self.classes
         return slots
 
-    def _class_sizes(self, size: Size, mass: Array) -> Array:
+    def class_sizes(self, size: Size, mass: Array) -> Array:
         return np.bincount(self.true_labels, mass[self.truth.cells] * ~self._outside[size], self.classes)
 
     def _bits(self, settings: Array, size: Size) -> Array:
@@ -106,7 +106,7 @@ class Matching:
         found = np.full((self.classes, len(IOUS)), np.nan)
         run = kernels.for_work(kernels.interpolate, self._work)
         own = mass[cells[leaders]].astype(float)
-        run(edges, before, own, self._bits(hits, size), excused, self._class_sizes(size, mass), recalls, found)
+        run(edges, before, own, self._bits(hits, size), excused, self.class_sizes(size, mass), recalls, found)
         return found
 
     @np.errstate(all="ignore")
@@ -114,4 +114,4 @@ class Matching:
         (leaders, edges, hits, _), found = self._leaders, np.zeros((self.classes, len(IOUS)))
         own = mass[self.detections.cells[leaders]].astype(float) * (self.ranks[leaders] < most)
         kernels.for_work(kernels.add_hits, self._work)(edges, own, self._bits(hits, size), found)
-        return np.asarray(found / self._class_sizes(size, mass)[:, None])
+        return np.asarray(found / self.class_sizes(size, mass)[:, None])
