@@ -175,8 +175,10 @@ def _by_name(chooser: Chooser, actual: Any, scores: Any, ignore: Any, of_model: 
             for place, (label, column) in enumerate(scores.items())
         }
         return _largest(found)
-    labels = _actual_labels(chooser, actual, ignore)
     columns = _holding_numbers(chooser) if scores is None else _listed(chooser, scores)
+    if scores is None and len(columns) < 2:  # which saves a pass over the rows
+        return None
+    labels = _actual_labels(chooser, actual, ignore)
     matches = _by_affix(columns, labels)
     if scores is not None:
         matches = [match for match in matches if len(match) == len(columns)]

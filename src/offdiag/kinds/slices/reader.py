@@ -12,7 +12,7 @@ from offdiag.errors import InputError, listing
 from offdiag.kinds.matrix.reader import MatrixReader
 from offdiag.kinds.slices.cuts import Cuts
 from offdiag.kinds.slices.search import refuse_too_large
-from offdiag.kinds.slices.survey import LeftOutError, Surveyed, surveyed
+from offdiag.kinds.slices.survey import LeftOutError, Survey, Surveyed
 from offdiag.labels.ledger import Ledger
 from offdiag.labels.score_columns import is_named_like_a_score
 from offdiag.options import AnyOptions
@@ -58,9 +58,10 @@ class SliceReader(MatrixReader):
         source, found, given = chooser.source, list[Surveyed](), self._columns(chooser)
         refuse_too_large(math.comb(len(given), min(self.depth, len(given) // 2)), None)
         merges = "merge" in (self.options.get("spellings"), source.origin.spellings)
-        for name, column in given.items():
+        survey = Survey(source, given, columns["actual"], counts, merges=merges)
+        for name in given:
             try:
-                found.append(surveyed(source, name, column, columns["actual"], counts, merges=merges))
+                found.append(survey.of(name))
             except LeftOutError as reason:
                 self.left_out[name] = str(reason)
         if not found:

@@ -1,8 +1,10 @@
 """A first look at each column: whether it is worth searching, and how to cut it."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from offdiag.sources.roles import is_named_like_an_id, squash
 from offdiag.sources.source import Numbers, Source
 from offdiag.sources.spellings import number_in, one_spelling
 
-_SAMPLE, _FEW_ROWS = 1000, 50
+_SAMPLE, _FEW_ROWS, _COLUMNS_AT_ONCE = 1000, 50, 8
 _EXACT = 2**53  # larger integers are ids, which floats would confuse
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _OF_TIMES = ("time", "date", "created", "ts")
@@ -55,28 +57,69 @@ class Surveyed:
         return np.where(np.isnan(numbers), np.uint8(self.cuts.size), codes) if self.cuts.has_missing else codes
 
 
-def surveyed(source: Source, name: str, given: Any, actual: Any, counts: Any, *, merges: bool) -> Surveyed:
-    """`given` is the column, or its name in the source. `merges` makes the spellings of a value one."""
-    if isinstance(source, MemorySource):
-        sizes = None if counts is None else read_numbers(source.column(counts), "counts")
-        return _in_memory(name, source.column(given), sizes, merges)
-    cells = [cell for record in source.records(_SAMPLE) if (cell := record[source.columns.index(given)]) is not None]
-    texts = set(map(str, cells))
-    numbers = {text if _INFINITE.fullmatch(text) else number_in(text) for text in texts}
-    has_codes = any(len(text := str(cell)) > 1 and text[0] == "0" and text[1].isdigit() for cell in cells)
+class Survey:
+    """The look at some columns of one source. `merges` makes the spellings of a value one."""
+
+    def __init__(self, source: Source, columns: Mapping[str, Any], actual: Any, counts: Any, *, merges: bool) -> None:
+        self._source, self._columns, self._actual, self._counts, self._merges = source, columns, actual, counts, merges
+        self._numbers: dict[str, tuple[Array, Array | None]] = {}
+        """Columns that were read ahead, each with the items of its entries."""
+
+    def of(self, name: str) -> Surveyed:
+        source, given = self._source, self._columns[name]
+        if isinstance(source, MemorySource):
+            sizes = None if self._counts is None else read_numbers(source.column(self._counts), "counts")
+            return _in_memory(name, source.column(given), sizes, self._merges)
+        if name in self._numeric and name not in self._numbers:
+            # A file is parsed whole for each reading. An engine would count the columns' combinations.
+            ahead = self._numeric[self._numeric.index(name) :][: _COLUMNS_AT_ONCE if source.origin.from_text else 1]
+            self._numbers = self._read(ahead) or (self._read([name]) if len(ahead) > 1 else {})
+        if name not in self._numbers:
+            return _of_texts(source, name, given, self._cells(name), self._counts, self._merges)
+        cuts = _cuts_of_numbers(name, *self._numbers.pop(name))
+        return Surveyed(cuts, Numbers(given, Bins(np.array(cuts.marks[1:-1] or [0], float))))
+
+    @cached_property
+    def _records(self) -> list[list[Any]]:
+        return self._source.records(_SAMPLE)
+
+    def _cells(self, name: str) -> list[Any]:
+        place = self._source.columns.index(self._columns[name])
+        return [record[place] for record in self._records if record[place] is not None]
+
+    @cached_property
+    def _numeric(self) -> list[str]:
+        return [name for name in self._columns if _are_amounts(name, self._cells(name))]
+
+    def _read(self, names: Sequence[str]) -> dict[str, tuple[Array, Array | None]]:
+        """Nothing if one of them has words further down."""
+        roles = {f"score:{place}": Numbers(self._columns[name]) for place, name in enumerate(names)}
+        try:
+            tally = self._source.count({"actual": self._actual, **roles}, ["actual"], counts=self._counts).tally
+        except InputError:
+            return {}
+        items, each = None if tally.has_single_items else tally.items, (tally.values[role] for role in roles)
+        return {
+            name: (scores.numbers.astype("float32" if scores.precision == "float32" else float, copy=False), items)
+            for name, scores in zip(names, each, strict=True)
+        }
+
+
+def _numbers_in(cells: Sequence[Any]) -> set[Any]:
+    return {text if _INFINITE.fullmatch(text) else number_in(text) for text in set(map(str, cells))}
+
+
+def _are_amounts(name: str, cells: list[Any]) -> bool:
+    """Whether a column's first cells are numbers, and neither codes nor times."""
+    texts, numbers = set(map(str, cells)), _numbers_in(cells)
+    has_codes = any(len(text) > 1 and text[0] == "0" and text[1].isdigit() for text in texts)
     has_codes |= len(numbers) < len(texts) <= MOST_VALUES  # as versions 1.1 and 1.10 are
     has_codes |= any(text.lstrip("-").isdecimal() and abs(int(text[:99])) > _EXACT for text in texts)
-    if cells and None not in numbers and not has_codes and not _names_times(name, cells):
-        try:
-            tally = source.count({"actual": actual, "score": Numbers(given)}, ["actual"], counts=counts).tally
-        except InputError:  # words further down
-            pass
-        else:
-            scores = tally.values["score"]
-            values = scores.numbers.astype(scores.precision if scores.precision == "float32" else float)
-            cuts = _cuts_of_numbers(name, values, None if tally.has_single_items else tally.items)
-            return Surveyed(cuts, Numbers(given, Bins(np.array(cuts.marks[1:-1] or [0], float))))
-    if len(set(cells)) == _SAMPLE and not is_time(cells[0]) and None in numbers:
+    return bool(cells) and None not in numbers and not has_codes and not _names_times(name, cells)
+
+
+def _of_texts(source: Source, name: str, given: Any, cells: list[Any], counts: Any, merges: bool) -> Surveyed:
+    if len(set(cells)) == _SAMPLE and not is_time(cells[0]) and None in _numbers_in(cells):
         raise LeftOutError("an id or free text")
     column = by_the_hour(source, given)
     try:

@@ -72,7 +72,9 @@ class Relation:
 
     @property
     def any_filled(self) -> str:
-        return f"trim(concat({', '.join(f'c{place}' for place in range(len(self.columns)))}), ' \t') <> ''"
+        """The first character of the row nearly always tells, and joining all its cells takes longer than parsing."""
+        joined = f"concat({', '.join(f'c{place}' for place in range(len(self.columns)))})"
+        return f"(CASE WHEN c0::VARCHAR >= '!' THEN true ELSE trim({joined}, ' \t') <> '' END)"
 
     def last_filled_row(self) -> int:
         numbered = f"SELECT row_number() OVER () AS place, {self.any_filled} AS filled FROM {{table}}"
