@@ -203,3 +203,33 @@ def test_a_mean_ap_of_many_rare_classes_has_no_interval():
     boxes = od.BoxConfusion.compute(truth, detections, box_format="xywh")
     assert all("too biased" in boxes.interval(metric).reason for metric in ("ap", "ap50", "ap_large"))
     assert boxes.interval("micro_f1").low > 0
+
+
+def test_a_perfect_stratified_sample_of_clusters_is_as_unsure_as_a_plain_one():
+    ids = np.arange(48) // 6
+    plain = od.ContingencyTable.compute(ids, ids).interval("nmi")
+    stratified = od.ContingencyTable.compute(ids, ids, strata=ids % 2, stratum_sizes={0: 2400, 1: 2400})
+    assert stratified.interval("nmi").low <= plain.low + 1e-9 < 0.9
+
+
+def test_bcubed_of_small_clusters_is_not_left_to_the_luckiest_samples():
+    random = np.random.default_rng(0)
+
+    def table(rows):
+        actual = random.integers(80, size=rows)
+        return od.ContingencyTable.compute(actual, (actual + (random.random(rows) < 0.1)) % 80)
+
+    assert covered((table(600).interval("bcubed_f1") for _ in range(100)), 0.9**2 + 0.1**2) > 0.92
+
+
+def test_the_mix_of_classes_may_lie_in_a_few_subjects():
+    random, subjects = np.random.default_rng(0), np.tile(np.arange(12), 2)
+
+    def sample():
+        events = random.binomial(400, np.where(random.random(12) < 0.1, 0.35, 0.1))
+        counts = np.append(400 - events, events)
+        return od.ThresholdSweep.compute(
+            np.repeat([0, 1], 12), np.repeat([0.1, 0.7], 12), counts=counts, cluster=subjects
+        )
+
+    assert covered((sample().interval("uncertainty") for _ in range(200)), 0.125 * 0.875) > 0.92

@@ -16,7 +16,8 @@ _FEW_SUBJECTS = 10
 def with_an_odd_subject(ends: Ends, result: Outcome, design: Design, confidence: Confidence) -> Ends:
     """A few subjects often look alike by luck. So a mean over items allows for one more, a standard deviation off."""
     count = design.subject_count or 0
-    if count >= _FEW_SUBJECTS or confidence.method or not isinstance(result, Proportion | OfItems):
+    deviations = 2 if isinstance(result, OfItems) and result.follows_the_classes else int(count < _FEW_SUBJECTS)
+    if not deviations or confidence.method or not isinstance(result, Proportion | OfItems):
         return ends
     value = values_of(result)
     variance = (
@@ -24,7 +25,7 @@ def with_an_odd_subject(ends: Ends, result: Outcome, design: Design, confidence:
         if isinstance(result, Proportion)
         else OfItems(np.square(result.values - value), result.mass).mean
     )
-    reach = np.sqrt(variance) / (count + 1) * confidence.z / Confidence().z
+    reach = deviations * np.sqrt(variance) / (count + 1) * confidence.z / Confidence().z
     return ends._replace(low=value - np.hypot(value - ends.low, reach), high=value + np.hypot(ends.high - value, reach))
 
 

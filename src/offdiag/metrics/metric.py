@@ -58,6 +58,8 @@ class OfItems:
     unseen: float = 1
     """How far from the mean an item may lie that the sample lacks by luck."""
     reason: str | None = None
+    follows_the_classes: bool = False
+    """Whether it mostly goes by how common the classes are, in which subjects differ far more than in their errors."""
 
     @cached_property
     def mean(self) -> float:

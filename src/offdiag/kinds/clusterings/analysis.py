@@ -123,6 +123,11 @@ class Clustering(Analysis):
             return [Ends(math.nan, math.nan, "jackknife")] * len(requests)
         by_items = [self._ends(request, confidence) for request in requests]
         found = by_items if design.is_simple else super().ends(requests, design, confidence)
+        if design.strata and confidence.method != "wald":
+            found = [
+                ends.no_narrower_than(self._with_strays(request, confidence))
+                for request, ends in zip(requests, found, strict=True)
+            ]
         return [
             self._with_unseen_cells(request, ends._replace(is_biased=ends.is_biased | plain.is_biased))
             for request, ends, plain in zip(requests, found, by_items, strict=True)
@@ -131,17 +136,15 @@ class Clustering(Analysis):
     def _with_unseen_cells(self, request: Request, ends: Ends) -> Ends:
         """An entropy is low by several times what the jackknife sees, if most errors are alone in their cell.
 
-        That has a bound, so the interval stands unless the clusters are tiny. To withhold it by the size of the
-        bias would leave it to the luckiest samples.
+        That has a bound, and the jackknife sees the other scores' bias, so the interval stands unless the clusters
+        are tiny. To withhold it by the size of the bias would leave it to the luckiest samples.
         """
         if request.metric.statistic is Pairs or ends.method == "wald":
             return ends
-        value, scattered = self.score(request), value_of(request, self._scattered)
-        if not abs(scattered - value) > 1e-12:
-            return ends
         clusters = max(map(self.observed.clusters, self.observed.sides))
         ends = ends._replace(is_biased=ends.is_biased and self._draws.sum() < _FEWEST_A_CLUSTER * clusters)
-        return ends.stretched(max(scattered, min(value, 0)) - value)
+        value, scattered = self.score(request), value_of(request, self._scattered)
+        return ends.stretched(max(scattered, min(value, 0)) - value) if abs(scattered - value) > 1e-12 else ends
 
     @cached_property
     def _scattered(self) -> Observed:
@@ -157,6 +160,16 @@ class Clustering(Analysis):
         ranks = Tally.stacked([cells, each.take(each.mass > 0)]).cell_ranks()
         return np.bincount(ranks[len(cells) :], minlength=len(ranks))[ranks[: len(cells)]]
 
+    def _reach(self, request: Request, confidence: Confidence) -> Reach:
+        """A stray item costs a score two or three times its share, and an entropy up to twice the logarithm of n."""
+        bounds, size = request.metric.bounds, self._jackknife.size
+        cost = 3 if math.isfinite(bounds[1]) else max(3, 2 * math.log(size))
+        return Reach.of_share(self.score(request), bounds, size / cost, confidence)
+
+    def _with_strays(self, request: Request, confidence: Confidence) -> Ends:
+        value, reach = self.score(request), self._reach(request, confidence)
+        return Ends(value - reach.down, value + reach.up, None)
+
     def _ends(self, request: Request, confidence: Confidence) -> Ends:
         metric, jackknife, value = request.metric, self._jackknife, self.score(request)
         with np.errstate(all="ignore"):
@@ -164,10 +177,7 @@ class Clustering(Analysis):
         spread = jackknife.spread(value, without)
         if metric.statistic is not Pairs and Pairs not in metric.statistics:
             spread = spread._replace(bias=self._bias(request, spread, left_out.holds_a_choice))
-        # A stray item costs a score two or three times its share, and an entropy up to twice the logarithm of n.
-        cost = 3 if math.isfinite(metric.bounds[1]) else max(3, 2 * math.log(jackknife.size))
-        reach = Reach.of_share(value, metric.bounds, jackknife.size / cost, confidence)
-        found = interval(value, spread, reach, metric.bounds, confidence, "jackknife")
+        found = interval(value, spread, self._reach(request, confidence), metric.bounds, confidence, "jackknife")
         if metric.statistic is Partitions and isinstance(share := metric.result(self.observed), Proportion):
             # No one item makes or breaks a large cluster, so the jackknife cannot see how few clusters there are.
             return found.no_narrower_than(binomial_interval(share, None, confidence))

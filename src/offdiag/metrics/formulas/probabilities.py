@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ def brier_discrimination(f: Forecasts) -> OfItems:
     Formula: uncertainty - the Brier score of the isotonic fit
     Source: Dimitriadis, Gneiting and Jordan (2021), PNAS 118.
     """
-    return f.summed(lambda e: _above_isotonic(e, _errors_of_base_rate(e)))
+    return replace(f.summed(lambda e: _above_isotonic(e, _errors_of_base_rate(e))), follows_the_classes=True)
 
 
 @metric(bounds=(0, 1), best=None, aliases=("uncertainty",), label="uncertainty")
@@ -97,7 +98,7 @@ def brier_uncertainty(f: Forecasts) -> OfItems:
         curvature = float(4 * rate * (1 - rate) / size)
         return OfItems(_errors_of_base_rate(e), e.cells.mass, lambda effect: effect * curvature, abs(1 - 2 * rate))
 
-    return f.summed(of_class)
+    return replace(f.summed(of_class), follows_the_classes=True)
 
 
 @metric(bounds=(0, 1), best=0, aliases=("ece", "expected_calibration_error"), parameters={"bins": (1, 10_000)})
