@@ -23,6 +23,10 @@ class Key:
     levels: Array = None  # type: ignore[assignment]
 
     @classmethod
+    def constant(cls, value: Any, size: int) -> "Key":
+        return cls(np.zeros(size, np.uint8), objects([value]))
+
+    @classmethod
     def of_tuples(cls, parts: Sequence["Key"]) -> "Key":
         packing = Packing([part.codes for part in parts])
         codes, distinct = renumber(packing.packed)
@@ -75,7 +79,7 @@ class Key:
 
     def filled(self, where: Array, value: Any) -> "Key":
         """This key with one value at some entries."""
-        return self.replaced(where, Key(np.zeros(len(self.codes), np.uint8), objects([value])))
+        return self.replaced(where, Key.constant(value, len(self.codes)))
 
     def among(self, wanted: Iterable[object]) -> Array:
         """A mask of the entries whose value equals one of `wanted`."""

@@ -217,10 +217,9 @@ class Tables(Sample):
         mean = self.result(request)
         if self.squares is None or not isinstance(mean, Mean) or mean.values.shape[-1] != self.matrix.choices:
             return np.zeros(len(self.mass))
+        # The weights may not matter, as to recall where the actual class decides them.
         if np.allclose(mean.values, cast(Mean, self.result(request, squared=True)).values, equal_nan=True):
-            return np.zeros(
-                len(self.mass)
-            )  # the weights do not matter, as to recall where the actual class decides them
+            return np.zeros(len(self.mass))
         mass, squares = (
             (matrix.actual if self.weighed_by else matrix.predicted)[..., : matrix.choices]
             for matrix in (self.matrix, self.matrices(self.squares)[0])

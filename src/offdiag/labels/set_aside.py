@@ -49,12 +49,11 @@ class RowsAside(SetAside):
     @classmethod
     def of_rows(cls, reason: str, rows: Tally, silent: Sequence[Array] = ()) -> "RowsAside":
         """`rows` has the design's keys, and perhaps the two above. `silent` says where each model has no answer."""
-        zeros = np.zeros(len(rows), np.uint8)
-        lacking = Key(zeros, objects([None]))
+        lacking = Key.constant(None, len(rows))
         if any(mask.any() for mask in silent):
             patterns, codes = np.unique(np.transpose(silent), axis=0, return_inverse=True)
             lacking = Key(codes.ravel(), objects(tuple(np.flatnonzero(row).tolist()) or None for row in patterns))
-        keys = {"reason": Key(zeros, objects([reason])), "silent": lacking, **rows.keys}
+        keys = {"reason": Key.constant(reason, len(rows)), "silent": lacking, **rows.keys}
         return cls.of(rows.with_values({}).merge_equal(keys))
 
     def __add__(self, other: "RowsAside") -> "RowsAside":
@@ -116,7 +115,7 @@ def _where(key: Key, holds: Callable[[Any], bool]) -> Array:
 
 def _with_keys(cells: Tally, names: Sequence[str]) -> Tally:
     """Files of the first format did not say in which group a row was set aside."""
-    unknown = Key(np.zeros(len(cells), np.uint8), objects([None]))
+    unknown = Key.constant(None, len(cells))
     keys: Mapping[str, Key] = {name: cells.keys.get(name, unknown) for name in names}
     return cells.with_keys(keys)
 

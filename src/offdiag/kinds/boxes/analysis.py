@@ -139,10 +139,18 @@ class Boxes(Matched, Detections):
             for request, each in zip(requests, found, strict=True)
         ]
 
+    @cached_property
+    def _effective_class_sizes(self) -> dict[Size, Array]:
+        """For each size, how many true boxes the classes that have any are worth."""
+        found = {size: self.matching.class_sizes(size, np.ones(len(self.tally))) for size in SIZES}
+        return {
+            size: counts[counts > 0] * self.tally.size_per_count * self.n / max(self.item_count, 1)
+            for size, counts in found.items()
+        }
+
     def _is_biased(self, request: Request, ends: Ends) -> bool:
         size: Size = next((size for size in SIZES if request.metric.name.endswith(size)), "all")
-        sizes = self.matching.class_sizes(size, np.ones(len(self.tally)))
-        sizes = sizes[sizes > 0] * self.tally.size_per_count * self.n / max(self.item_count, 1)
+        sizes = self._effective_class_sizes[size]
         if len(sizes) and np.median(sizes) >= _FEWEST_BOXES:
             return False
         is_mean_ap = request.metric.name.startswith(("ap", "coco_ap")) and request.label is None

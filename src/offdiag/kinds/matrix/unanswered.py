@@ -3,9 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from offdiag.counting.keys import Key, objects
+from offdiag.counting.keys import Key
 from offdiag.counting.tally import Tally
 from offdiag.errors import InputError
 from offdiag.labels.classes import ABSTAINED, Classes, plain_label
@@ -32,7 +30,7 @@ def with_the_unanswered(counted: Counted, *, by_any_model: bool = False) -> Coun
         raise InputError("These counts do not say of which classes the rows without an answer are. Fill those in.")
     actual = rows.keys[UNANSWERED].compact().mapped(counted.class_of)
     classes, drawn_by = _with_labels(counted.classes, actual.levels.tolist()), list(filter(counted.has, DRAWN_BY))
-    keys = {"actual": actual, "predicted": Key(np.zeros(len(rows), np.uint8), objects([ABSTAINED]))}
+    keys = {"actual": actual, "predicted": Key.constant(ABSTAINED, len(rows))}
     answered = counted.tally.project(*keys, *drawn_by)
     tally = Tally.merge([answered, rows.with_keys(keys | {role: rows.keys[role] for role in drawn_by})])
     cells = recoded(in_order(tally, *drawn_by), classes, plain_label)

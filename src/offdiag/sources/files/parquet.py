@@ -28,6 +28,7 @@ class ParquetRelation(Relation):
         kept = [place for place, path in enumerate(literals) if path in filled] or [0]
         self._paths, bind = [paths[place] for place in kept], staging.database.bind
         self._bound = bind(literals[kept[0]])
+        self._zones: dict[str, frozenset[str]] = {}
         # Parquet's statistics leave out NaN, and DuckDB would conclude from them that there is none.
         options = f"hive_partitioning = false, can_have_nan = true, union_by_name = {len(kept) > 1}"
         self.relation = f"read_parquet({bind([literals[place] for place in kept])}, {options})"
@@ -53,12 +54,16 @@ class ParquetRelation(Relation):
         if kind == "FLOAT":
             return ColumnType(precision="float16" if is_own and "Float16" in str(self._fields[place][1]) else "float32")
         if kind in _ZONED and is_own and self._has_arrow_schema:
-            from offdiag.sources.files.arrow import time_zone
-
-            return ColumnType(
-                zones=frozenset(time_zone(path, self.name, self._fields[place][0]) for path in self._paths)
-            )
+            return ColumnType(zones=self._zones_of(self._fields[place][0]))
         return ColumnType()
+
+    def _zones_of(self, column: str) -> frozenset[str]:
+        """Each part's schema is read once, since a folder may have thousands."""
+        from offdiag.sources.files.arrow import time_zone
+
+        if column not in self._zones:
+            self._zones[column] = frozenset(time_zone(path, self.name, column) for path in self._paths)
+        return self._zones[column]
 
     def categories(self, place: int) -> Categories | None:
         if place >= len(self._fields) or self._kinds[place] != "VARCHAR" or not self._has_arrow_schema:
